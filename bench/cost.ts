@@ -1,7 +1,7 @@
 // Prices crawls of the built Lambda bundles on the emulators. docs/cost.md has the method and the figures.
 import { parseArgs } from 'node:util';
-import { estimateCost } from '../src/aws/cost.js';
-import { sum } from '../src/crawl/tally.js';
+import { sum } from '../src/model/counts.js';
+import { estimateCost } from '../src/results/cost.js';
 import { credentialsOf } from '../test/rig/account.js';
 import { postCrawl } from '../test/rig/api.js';
 import { startEmulatedStack } from '../test/rig/emulated-stack.js';

@@ -3,7 +3,7 @@ import { advance } from '../src/aws/advance.js';
 import type { Step } from '../src/aws/config.js';
 import { fail } from '../src/aws/ending.js';
 import { connect } from '../src/aws/stack.js';
-import type { CrawlerDefinition } from '../src/crawl/definition.js';
+import type { CrawlerDefinition } from '../src/model/definition.js';
 
 type ExecutionLost = EventBridgeEvent<string, { status: string; input: string }>;
 

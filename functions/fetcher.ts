@@ -1,8 +1,8 @@
 import type { Context, SQSEvent } from 'aws-lambda';
 import { fetchTurn } from '../src/aws/fetch-turn.js';
 import { connect } from '../src/aws/stack.js';
-import type { CrawlerDefinition } from '../src/crawl/definition.js';
-import { tuneV8 } from '../src/tune-v8.js';
+import { tuneV8 } from '../src/engine/tune-v8.js';
+import type { CrawlerDefinition } from '../src/model/definition.js';
 
 /** Works the turn that a message from the queue names. */
 export function createHandler(crawler?: CrawlerDefinition): (event: SQSEvent, context: Context) => Promise<void> {

@@ -4,7 +4,7 @@ import { createApi } from '../src/api/app.js';
 import { removeCrawlsEndedBefore } from '../src/api/retention.js';
 import { awsBackend } from '../src/aws/backend.js';
 import { connect } from '../src/aws/stack.js';
-import type { CrawlerDefinition } from '../src/crawl/definition.js';
+import type { CrawlerDefinition } from '../src/model/definition.js';
 
 /** Answers API Gateway. On a stack with a retention it is also called each hour, to delete old crawls. */
 export function createHandler(

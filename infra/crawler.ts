@@ -12,7 +12,7 @@ import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import { CRAWL_ENDED, EVENT_SOURCE, type MetricName, type StackConfig } from '../src/aws/config.js';
-import { DEFAULTS, parseOptions } from '../src/crawl/options.js';
+import { DEFAULTS, parseOptions } from '../src/model/options.js';
 import { addAlarms, ownMetric } from './alarms.js';
 import { CHROMIUM_MEMORY_MB } from './chromium.js';
 import { crawlerFunction } from './crawler-function.js';

@@ -1,4 +1,5 @@
 export * from './authoring.js';
+export { type Crawl, crawl, openCrawl, type RunOptions } from './local/library.js';
 export type {
   Content,
   CrawlerDefinition,
@@ -9,12 +10,11 @@ export type {
   QueuedRequest,
   Send,
   VisitContext,
-} from './crawl/definition.js';
-export type { CrawlRequest, Json } from './crawl/request.js';
-export type { CrawlStatus } from './crawl/status.js';
-export { type Crawl, crawl, openCrawl, type RunOptions } from './local/library.js';
+} from './model/definition.js';
+export type { PageRecord } from './model/record.js';
+export type { CrawlRequest, Json } from './model/request.js';
+export type { CrawlStatus } from './model/status.js';
 export type { ExportOptions } from './results/export/options.js';
-export type { PageRecord } from './results/record.js';
 export type { StoredCrawl } from './results/stored-crawl.js';
 export type { StoredPage } from './results/stored-page.js';
 export type { Explanation } from './results/why.js';

@@ -1,5 +1,5 @@
-import { PRICES } from '../../src/aws/cost.js';
-import { type Counts, count, sum } from '../../src/crawl/tally.js';
+import { type Counts, count, sum } from '../../src/model/counts.js';
+import { PRICES } from '../../src/results/cost.js';
 import type { EmulatedStack } from '../../test/rig/emulated-stack.js';
 import type { Invocation } from '../../test/rig/lambda.js';
 import type { Layer } from '../../test/rig/proxy.js';

@@ -1,4 +1,4 @@
-import type { Options } from '../../src/crawl/options.js';
+import type { Options } from '../../src/model/options.js';
 import type { Shape } from '../../test/rig/sites.js';
 
 export interface Scenario {

@@ -1,7 +1,7 @@
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import * as z from 'zod';
-import { InputError } from '../crawl/errors.js';
+import { InputError } from '../model/errors.js';
 import { type Backend, logFault } from './backend.js';
 import { CRAWL_ROUTES } from './crawl-routes.js';
 import { API_LIMITS } from './limits.js';

@@ -1,7 +1,7 @@
-import type { Options } from '../crawl/options.js';
-import type { Ports } from '../crawl/ports.js';
-import type { Program } from '../crawl/program.js';
-import type { CrawlRow } from '../crawl/rows.js';
+import type { Options } from '../model/options.js';
+import type { Program } from '../model/program.js';
+import type { Ports } from '../storage/ports.js';
+import type { CrawlRow } from '../storage/rows.js';
 
 /** What the HTTP API needs from the place that serves it: the starter Lambda, or `ripplecrawl serve`. */
 export interface Backend extends Pick<Ports, 'table' | 'blobs' | 'clock'> {

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { InputError } from '../crawl/errors.js';
-import type { Key, Ports, Table } from '../crawl/ports.js';
-import { digest } from '../crawl/request.js';
-import { getOne, update } from '../crawl/table.js';
+import { InputError } from '../model/errors.js';
+import { digest } from '../model/request.js';
+import type { Key, Ports, Table } from '../storage/ports.js';
+import { getOne, update } from '../storage/table.js';
 import { API_LIMITS } from './limits.js';
 import { Refusal } from './problem.js';
 

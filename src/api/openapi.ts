@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { VERSION } from '../crawl/version.js';
+import { VERSION } from '../model/version.js';
 import { PROBLEM_TYPE } from './problem.js';
 import type { Route } from './route.js';
 import { pageSchema, problemSchema, recordSchema, statusSchema } from './schemas.js';

@@ -1,8 +1,9 @@
 import * as z from 'zod';
-import { InputError, messageOf } from '../crawl/errors.js';
-import { type Options, OWNER_OPTIONS, optionsSchema, parseOptions } from '../crawl/options.js';
-import { quote } from '../crawl/request.js';
-import { type Seed, toSeed } from '../crawl/seeds.js';
+import { InputError, messageOf } from '../model/errors.js';
+import { type Options, OWNER_OPTIONS, optionsSchema, parseOptions } from '../model/options.js';
+import { HOOKS } from '../model/program.js';
+import { quote } from '../model/request.js';
+import { type Seed, toSeed } from '../model/seeds.js';
 import { API_LIMITS } from './limits.js';
 import { Refusal } from './problem.js';
 import { requestSchema } from './schemas.js';
@@ -36,7 +37,7 @@ export const resumeSchema = startSchema.extend({
 });
 
 /** What the command line and the library take, and what would name a file or code on the server. */
-const LOCAL_FIELDS = ['crawler', 'out', 'overwrite', 'visit', 'next', 'shouldFetch', 'requester', 'onEnd'];
+const LOCAL_FIELDS = ['crawler', 'out', 'overwrite', ...HOOKS];
 
 export function parseOrder(body: Record<string, unknown>, kind: 'start' | 'resume'): Order {
   const { seeds, forceSeeds, seedLists = [], retryFailed, ...options } = body;

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { seedKey } from '../crawl/keys.js';
-import { DEFAULTS, type Options, OWNER_OPTIONS } from '../crawl/options.js';
-import type { CrawlRow } from '../crawl/rows.js';
-import type { Seed } from '../crawl/seeds.js';
-import { getOne } from '../crawl/table.js';
-import { originOf } from '../crawl/url.js';
+import { DEFAULTS, type Options, OWNER_OPTIONS } from '../model/options.js';
+import type { Seed } from '../model/seeds.js';
+import { originOf } from '../model/url.js';
+import { seedKey } from '../storage/keys.js';
+import type { CrawlRow } from '../storage/rows.js';
+import { getOne } from '../storage/table.js';
 import type { Backend } from './backend.js';
 import { Refusal } from './problem.js';
 

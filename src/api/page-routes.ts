@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import { InputError, NotFoundError } from '../crawl/errors.js';
-import type { Clock } from '../crawl/ports.js';
-import { idOf, quote } from '../crawl/request.js';
-import { toSeed } from '../crawl/seeds.js';
-import { type PageRecord, toRecord } from '../results/record.js';
+import { InputError, NotFoundError } from '../model/errors.js';
+import type { PageRecord } from '../model/record.js';
+import { idOf, quote } from '../model/request.js';
+import { toSeed } from '../model/seeds.js';
+import { toRecord } from '../results/record.js';
 import type { StoreSource } from '../results/store-source.js';
 import { type StoredPage, toStoredPage } from '../results/stored-page.js';
+import type { Clock } from '../storage/ports.js';
 import { API_LIMITS } from './limits.js';
 import { choiceParameter, limitParameter, type Route, route } from './route.js';
 import { nextSchema, PAGE_STATES, pageSchema, recordSchema } from './schemas.js';
@@ -36,11 +37,11 @@ async function listPages(
     // A count of records would lose its place if the batch changed between two calls, and an id does not.
     const rest = entries
       .filter(({ result }) => !state || state === (result?.state ?? 'pending'))
-      .map((entry) => ({ ...entry, id: idOf(entry.lead) }))
+      .map((entry) => ({ ...entry, id: idOf(entry.request) }))
       .filter(({ id }) => id > after)
       .sort((a, b) => (a.id < b.id ? -1 : 1));
-    for (const { id, lead, result } of rest) {
-      const record = toRecord(lead, result);
+    for (const { id, request, result } of rest) {
+      const record = toRecord(request, result);
       room -= Buffer.byteLength(JSON.stringify(record));
       if (pages.length === limit || (room < 0 && pages.length > 0)) return { pages, next: `${after}~${at}` };
       pages.push(record);

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { ConflictError, InputError, NotFoundError } from '../crawl/errors.js';
+import { ConflictError, InputError, NotFoundError } from '../model/errors.js';
 
 export const PROBLEM_TYPE = 'application/problem+json';
 

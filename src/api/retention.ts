@@ -1,6 +1,6 @@
-import { CRAWLS } from '../crawl/keys.js';
-import type { CrawlRow } from '../crawl/rows.js';
-import { scan } from '../crawl/table.js';
+import { CRAWLS } from '../storage/keys.js';
+import type { CrawlRow } from '../storage/rows.js';
+import { scan } from '../storage/table.js';
 import { type Backend, logFault } from './backend.js';
 import { remove } from './runs.js';
 

@@ -1,10 +1,10 @@
 import { closest } from 'fastest-levenshtein';
 import type { HonoRequest } from 'hono';
 import * as z from 'zod';
-import { readCrawl } from '../crawl/context.js';
-import { InputError, NotFoundError } from '../crawl/errors.js';
-import { quote } from '../crawl/request.js';
-import type { CrawlRow } from '../crawl/rows.js';
+import { InputError, NotFoundError } from '../model/errors.js';
+import { quote } from '../model/request.js';
+import { readCrawl } from '../storage/crawls.js';
+import type { CrawlRow } from '../storage/rows.js';
 import type { Backend } from './backend.js';
 import { isCrawlId } from './ids.js';
 

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { pMapIterable } from 'p-map';
-import { InputError } from '../crawl/errors.js';
-import type { Blobs } from '../crawl/ports.js';
-import type { Seed } from '../crawl/seeds.js';
+import { InputError } from '../model/errors.js';
+import type { Seed } from '../model/seeds.js';
+import type { Blobs } from '../storage/ports.js';
 import { SCRATCH } from './backend.js';
 import { API_LIMITS } from './limits.js';
 import { Refusal } from './problem.js';

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { ConflictError, NotFoundError } from '../crawl/errors.js';
-import { blobFolder } from '../crawl/keys.js';
-import type { ByteRange, Clock } from '../crawl/ports.js';
-import { type CrawlRequest, quote } from '../crawl/request.js';
+import { ConflictError, NotFoundError } from '../model/errors.js';
+import { type CrawlRequest, quote } from '../model/request.js';
 import type { Batch, CrawlSource, Entry } from '../results/source.js';
 import { StoreSource } from '../results/store-source.js';
+import { blobFolder } from '../storage/keys.js';
+import type { ByteRange, Clock } from '../storage/ports.js';
 import { API_LIMITS } from './limits.js';
 import { Refusal } from './problem.js';
 import { seeOther } from './reply.js';
@@ -27,9 +27,9 @@ export async function sourceOf(call: Call): Promise<StoreSource> {
 /** A body may be a login form, so it counts as a credential too. */
 const bare = <T extends CrawlRequest>(request: T): T => ({ ...request, headers: undefined, body: undefined });
 
-function withoutCredentials({ lead, result }: Entry): Entry {
+function withoutCredentials({ request, result }: Entry): Entry {
   return {
-    lead: bare(lead),
+    request: bare(request),
     result: result && { ...result, lead: bare(result.lead), enqueued: result.enqueued?.map(bare) },
   };
 }
@@ -57,7 +57,7 @@ function rangeOf(header = ''): ByteRange | undefined {
   return range.length > 0 && range.length <= LARGEST_RANGE ? range : undefined;
 }
 
-const entrySchema = z.looseObject({ lead: z.looseObject({}), result: z.looseObject({}).optional() });
+const entrySchema = z.looseObject({ request: z.looseObject({}), result: z.looseObject({}).optional() });
 
 export const SOURCE_ROUTES: Route[] = [
   route({

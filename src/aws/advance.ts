@@ -1,10 +1,10 @@
-import { findCrawl, readLanes } from '../crawl/context.js';
-import { crawlKey } from '../crawl/keys.js';
-import { deleteCrawl } from '../crawl/lifecycle.js';
-import type { CrawlRow } from '../crawl/rows.js';
-import { update } from '../crawl/table.js';
-import { addCounts, sum } from '../crawl/tally.js';
-import { lookAheadOf, tick } from '../crawl/tick.js';
+import { deleteCrawl } from '../engine/loop/lifecycle.js';
+import { lookAheadOf, tick } from '../engine/loop/tick.js';
+import { addCounts, sum } from '../model/counts.js';
+import { findCrawl, readLanes } from '../storage/crawls.js';
+import { crawlKey } from '../storage/keys.js';
+import type { CrawlRow } from '../storage/rows.js';
+import { update } from '../storage/table.js';
 import type { Loop, Step } from './config.js';
 import { announce, fail } from './ending.js';
 import { startExecution } from './executions.js';

@@ -1,6 +1,6 @@
 import type { Backend } from '../api/backend.js';
 import { Refusal } from '../api/problem.js';
-import type { Program } from '../crawl/program.js';
+import type { Program } from '../model/program.js';
 import { startExecution } from './executions.js';
 import type { Stack } from './stack.js';
 

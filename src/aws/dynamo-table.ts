@@ -10,7 +10,7 @@ import {
   type WriteRequest,
 } from '@aws-sdk/client-dynamodb';
 import pMap from 'p-map';
-import type { Key, Range, Row, Table } from '../crawl/ports.js';
+import type { Key, Range, Row, Table } from '../storage/ports.js';
 import type { Meter } from './meter.js';
 import { chunked, persist } from './persist.js';
 

@@ -1,9 +1,9 @@
 import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
-import { findCrawl } from '../crawl/context.js';
-import { endCrawl } from '../crawl/lifecycle.js';
+import { endCrawl } from '../engine/loop/lifecycle.js';
+import { pricedStatus } from '../results/cost.js';
+import { findCrawl } from '../storage/crawls.js';
 import { CLIENT_OPTIONS } from './clients.js';
 import { CRAWL_ENDED, EVENT_SOURCE, type Loop } from './config.js';
-import { pricedStatus } from './cost.js';
 import { persist } from './persist.js';
 import type { Stack } from './stack.js';
 

@@ -1,5 +1,5 @@
-import { type Counts, count } from '../crawl/tally.js';
-import type { Unit } from './cost.js';
+import { type Counts, count } from '../model/counts.js';
+import type { Unit } from '../results/cost.js';
 
 /** Counts what AWS bills a function for, so that a crawl's status can show its cost. */
 export class Meter {

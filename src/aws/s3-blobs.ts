@@ -8,7 +8,7 @@ import {
   S3ServiceException,
 } from '@aws-sdk/client-s3';
 import { getSignedUrl } from '@aws-sdk/s3-request-presigner';
-import type { Blobs, ByteRange } from '../crawl/ports.js';
+import type { Blobs, ByteRange } from '../storage/ports.js';
 import { KEY_PREFIX } from './config.js';
 import type { Meter } from './meter.js';
 import { persist } from './persist.js';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { InputError } from '../crawl/errors.js';
-import { optionsSchema } from '../crawl/options.js';
-import { toHeaders } from '../crawl/request.js';
+import { InputError } from '../model/errors.js';
+import { optionsSchema } from '../model/options.js';
+import { toHeaders } from '../model/request.js';
 import { CLIENT_OPTIONS } from './clients.js';
 import type { StackConfig } from './config.js';
 

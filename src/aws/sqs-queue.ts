@@ -1,5 +1,5 @@
 import { GetQueueAttributesCommand, SendMessageBatchCommand, type SQSClient } from '@aws-sdk/client-sqs';
-import type { Queue, TurnMessage } from '../crawl/ports.js';
+import type { Queue, TurnMessage } from '../storage/ports.js';
 import type { Meter } from './meter.js';
 import { chunked, persist } from './persist.js';
 

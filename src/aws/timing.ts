@@ -1,4 +1,4 @@
-import type { Timing } from '../crawl/timing.js';
+import type { Timing } from '../engine/timing.js';
 
 /** Each segment is two PUTs and each tick three transitions, so a stack has far fewer of both than a laptop. */
 export const TIMING: Timing = {

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { DEFAULTS, OWNER_OPTIONS } from '../crawl/options.js';
+import { DEFAULTS, OWNER_OPTIONS } from '../model/options.js';
 import type { ListFlags } from './at-api.js';
 import { addOptionFlags, collect } from './flags.js';
 import type { ServeFlags } from './run-serve.js';

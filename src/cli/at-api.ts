@@ -1,7 +1,7 @@
-import { messageOf } from '../crawl/errors.js';
-import { ApiClient } from '../remote/client.js';
-import { askToStop, beginRun, followRun, listCrawls } from '../remote/crawls.js';
-import { crawlPath, RemoteSource } from '../remote/remote-source.js';
+import { ApiClient } from '../client/client.js';
+import { askToStop, beginRun, followRun, listCrawls } from '../client/crawls.js';
+import { crawlPath, RemoteSource } from '../client/remote-source.js';
+import { messageOf } from '../model/errors.js';
 import { number } from '../results/figures.js';
 import type { Outcome, Run, Target } from './place.js';
 import type { Whereabouts } from './summary.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { InputError, messageOf } from '../crawl/errors.js';
-import { DEFAULTS, type Options, optionsSchema, parseOptions } from '../crawl/options.js';
+import { InputError, messageOf } from '../model/errors.js';
+import { DEFAULTS, type Options, optionsSchema, parseOptions } from '../model/options.js';
 
 type Name = keyof Options;
 
@@ -48,6 +48,13 @@ const SPELLINGS: Partial<Record<Name, Spelling>> = {
   allowRanges: { value: '<list>', read: commaList },
   headers: { flag: '--header', value: "<'Name: value'>", read: pairs('--header', ':', "'Name: value'") },
   labels: { flag: '--label', value: '<key=value>', read: pairs('--label', '=', 'key=value') },
+  maxWait: { value: '<duration>' },
+  maxDuration: { value: '<duration>' },
+  maxAge: { value: '<duration>' },
+  failOn: { value: '<list>', read: commaList },
+  webhook: { value: '<url>' },
+  waitFor: { value: '<css>' },
+  click: { value: '<css>' },
   userAgent: { value: '<text>' },
   proxy: { value: '<url>' },
   ca: { value: '<file>', read: (files) => files.map(readPem).join('\n') },

@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findCrawl } from '../crawl/context.js';
-import { InputError, NotFoundError } from '../crawl/errors.js';
-import { stopCrawl } from '../crawl/lifecycle.js';
-import type { CrawlStatus } from '../crawl/status.js';
-import { hostOf } from '../crawl/url.js';
-import { FOLDER_CRAWL, Folder, FolderSource, hasStore } from '../local/folder.js';
-import { tuneV8 } from '../tune-v8.js';
+import { stopCrawl } from '../engine/loop/lifecycle.js';
+import { tuneV8 } from '../engine/tune-v8.js';
+import { Folder, FolderSource } from '../local/folder.js';
+import { InputError, NotFoundError } from '../model/errors.js';
+import type { CrawlStatus } from '../model/status.js';
+import { hostOf } from '../model/url.js';
+import { findCrawl } from '../storage/crawls.js';
+import { FOLDER_CRAWL, hasStore } from '../storage/folder-layout.js';
 import type { Outcome, Run, Target } from './place.js';
 import { inFolder } from './summary.js';
 

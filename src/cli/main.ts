@@ -1,11 +1,12 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { InputError, messageOf } from '../crawl/errors.js';
-import { VERSION } from '../crawl/version.js';
+import { InputError, messageOf } from '../model/errors.js';
+import { VERSION } from '../model/version.js';
 import { addApiCommands } from './api-commands.js';
 import { addCrawlCommand } from './crawl-command.js';
 import { EXIT } from './exit.js';
-import { addResultCommands } from './result-commands.js';
+import { addExportCommands } from './export-commands.js';
+import { addReportCommands } from './report-commands.js';
 import { addStatusCommands } from './status-commands.js';
 import { printable } from './terminal.js';
 
@@ -16,7 +17,8 @@ const program = new Command('ripplecrawl')
   .exitOverride();
 addCrawlCommand(program);
 addStatusCommands(program);
-addResultCommands(program);
+addExportCommands(program);
+addReportCommands(program);
 addApiCommands(program);
 
 // Whoever reads our output, such as `head`, may have seen enough.

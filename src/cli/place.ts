@@ -1,7 +1,7 @@
-import type { Program } from '../crawl/program.js';
-import type { Seed } from '../crawl/seeds.js';
-import type { CrawlStatus } from '../crawl/status.js';
 import type { Storage } from '../local/run.js';
+import type { Program } from '../model/program.js';
+import type { Seed } from '../model/seeds.js';
+import type { CrawlStatus } from '../model/status.js';
 import type { CrawlSource } from '../results/source.js';
 import type { Whereabouts } from './summary.js';
 

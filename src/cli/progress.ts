@@ -1,4 +1,4 @@
-import type { CrawlStatus } from '../crawl/status.js';
+import type { CrawlStatus } from '../model/status.js';
 import { counted, number } from '../results/figures.js';
 
 const TERMINAL_EVERY_MS = 100;

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { InputError } from '../crawl/errors.js';
-import type { Options } from '../crawl/options.js';
-import type { Program } from '../crawl/program.js';
-import { type Seed, type Seeds, toSeed } from '../crawl/seeds.js';
-import type { CrawlStatus } from '../crawl/status.js';
+import { InputError } from '../model/errors.js';
+import type { Options } from '../model/options.js';
+import type { Program } from '../model/program.js';
+import { type Seed, type Seeds, toSeed } from '../model/seeds.js';
+import type { CrawlStatus } from '../model/status.js';
 import { EXIT } from './exit.js';
 import { onInterrupt } from './interrupt.js';
 import type { CrawlFlags, Outcome, Run } from './place.js';

@@ -1,4 +1,4 @@
-import { InputError } from '../crawl/errors.js';
+import { InputError } from '../model/errors.js';
 import { EXCEL_CELL_LENGTH } from '../results/export/csv.js';
 import { exportCrawl } from '../results/export/export.js';
 import { type ExportOptions, toPlan } from '../results/export/options.js';

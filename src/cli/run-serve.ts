@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { createApi } from '../api/app.js';
 import type { Backend } from '../api/backend.js';
-import { listen } from '../api/listen.js';
-import { openLocalBackend } from '../api/local-backend.js';
-import type { Options } from '../crawl/options.js';
-import type { Seed } from '../crawl/seeds.js';
-import type { CrawlStatus } from '../crawl/status.js';
+import { openLocalBackend } from '../local/backend.js';
 import { Folder } from '../local/folder.js';
+import { listen } from '../local/listen.js';
 import { loadCrawler } from '../local/load-crawler.js';
+import type { Options } from '../model/options.js';
+import type { Seed } from '../model/seeds.js';
+import type { CrawlStatus } from '../model/status.js';
 import { counted } from '../results/figures.js';
 import { onInterrupt } from './interrupt.js';
 import { printable } from './terminal.js';

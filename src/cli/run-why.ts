@@ -1,6 +1,6 @@
-import { toSeed } from '../crawl/seeds.js';
+import type { PageRecord } from '../model/record.js';
+import { toSeed } from '../model/seeds.js';
 import { counted, number } from '../results/figures.js';
-import type { PageRecord } from '../results/record.js';
 import { type Explanation, explain } from '../results/why.js';
 import { type TargetFlags, withTarget } from './target.js';
 import { printable } from './terminal.js';

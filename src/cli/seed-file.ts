@@ -3,8 +3,8 @@ import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream';
 import { parse } from 'csv-parse';
 import { DecodeStream } from 'encoding-sniffer';
-import { InputError, messageOf } from '../crawl/errors.js';
-import { type Seed, toSeed } from '../crawl/seeds.js';
+import { InputError, messageOf } from '../model/errors.js';
+import { type Seed, toSeed } from '../model/seeds.js';
 import { CSV_OPTIONS, type Layout, layoutOf, tidyCell } from './seed-layout.js';
 
 const SAMPLE_LINES = 200;

@@ -1,6 +1,7 @@
-import type { CrawlStatus } from '../crawl/status.js';
-import { type Counts, LAST_LEVEL } from '../crawl/tally.js';
+import type { Counts } from '../model/counts.js';
+import type { CrawlStatus } from '../model/status.js';
 import { byCount, counted, dollars, duration, number, outcomeOf, size } from '../results/figures.js';
+import { LAST_LEVEL } from '../storage/tally.js';
 import { printable, shellWord, table } from './terminal.js';
 
 /** How to name a crawl in the commands that the summary suggests. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { type FileHandle, mkdir, open, readFile, rename, rm, statfs, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Blobs, ByteRange } from '../crawl/ports.js';
+import type { Blobs, ByteRange } from '../storage/ports.js';
 import { WriteError } from './write-error.js';
 
 /** Left free, so that the table can still apply the last segment and record why the crawl ended. */

@@ -1,19 +1,13 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf, NotFoundError } from '../crawl/errors.js';
-import type { Store } from '../crawl/ports.js';
-import type { CrawlStatus } from '../crawl/status.js';
+import { InputError, messageOf, NotFoundError } from '../model/errors.js';
+import type { CrawlStatus } from '../model/status.js';
 import { StoreSource } from '../results/store-source.js';
+import { FOLDER_CRAWL, hasStore, TABLE_FILE } from '../storage/folder-layout.js';
+import type { Store } from '../storage/ports.js';
 import { FileBlobs } from './file-blobs.js';
 import { hold, isHeld } from './hold.js';
 import { LmdbTable } from './lmdb-table.js';
-
-/** The id of the one crawl in an `out` folder, and so the name of the folder that holds its blobs. */
-export const FOLDER_CRAWL = 'ripplecrawl';
-
-const TABLE_FILE = 'ripplecrawl.mdb';
-
-export const hasStore = (path: string): boolean => existsSync(join(path, TABLE_FILE));
 
 /** The embedded store: a table in one file, and blobs beside it. */
 export class Folder implements Store {

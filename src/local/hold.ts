@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ConflictError } from '../crawl/errors.js';
-import type { Key, Table } from '../crawl/ports.js';
-import { getOne, nextVersion } from '../crawl/table.js';
+import { ConflictError } from '../model/errors.js';
+import type { Key, Table } from '../storage/ports.js';
+import { getOne, nextVersion } from '../storage/table.js';
 
 // One process at a time works in a folder. It listens on a local socket and names that in the table. The system
 // closes the socket however the process dies, which a lock file or a process id, which gets reused, cannot offer.

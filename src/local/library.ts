@@ -1,11 +1,12 @@
-import { readCrawl } from '../crawl/context.js';
-import type { CrawlerDefinition } from '../crawl/definition.js';
-import { type Program, toProgram } from '../crawl/program.js';
-import { recordsIn, type Segment } from '../crawl/segment.js';
-import type { CrawlStatus } from '../crawl/status.js';
+import type { CrawlerDefinition } from '../model/definition.js';
+import { type Program, toProgram } from '../model/program.js';
+import type { CrawlStatus } from '../model/status.js';
 import { StoredCrawl } from '../results/stored-crawl.js';
 import { cut, type StoredPage, toStoredPage } from '../results/stored-page.js';
-import { FOLDER_CRAWL, Folder, FolderSource } from './folder.js';
+import { readCrawl } from '../storage/crawls.js';
+import { FOLDER_CRAWL } from '../storage/folder-layout.js';
+import { recordsIn, type Segment } from '../storage/segment.js';
+import { Folder, FolderSource } from './folder.js';
 import { Handoff } from './handoff.js';
 import { type LocalRun, runLocally, type Storage } from './run.js';
 
@@ -57,7 +58,7 @@ export class Crawl implements AsyncIterable<StoredPage>, PromiseLike<CrawlStatus
 
 function pagesOf(segment: Segment): StoredPage[] {
   return recordsIn(segment).map((result) =>
-    toStoredPage({ lead: result.lead, result }, cut(segment.warc, result.warc)),
+    toStoredPage({ request: result.lead, result }, cut(segment.warc, result.warc)),
   );
 }
 

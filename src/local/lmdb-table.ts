@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { open, type RootDatabase } from 'lmdb';
-import type { Key, Range, Row, Table } from '../crawl/ports.js';
+import type { Key, Range, Row, Table } from '../storage/ports.js';
 import { WriteError } from './write-error.js';
 
 /** A space sorts before every character of a key, so a partition's rows lie together. */

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as authoring from '../authoring.js';
-import type { CrawlerDefinition } from '../crawl/definition.js';
-import { InputError, messageOf } from '../crawl/errors.js';
-import { type Program, toProgram } from '../crawl/program.js';
+import type { CrawlerDefinition } from '../model/definition.js';
+import { InputError, messageOf } from '../model/errors.js';
+import { type Program, toProgram } from '../model/program.js';
 
 /** Loads a TypeScript or JavaScript module whose default export is a crawler. */
 export async function loadCrawler(file: string): Promise<Program> {

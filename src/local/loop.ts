@@ -1,17 +1,19 @@
-import { Alarm } from '../crawl/alarm.js';
-import { Memory, readCrawl } from '../crawl/context.js';
-import type { Hooks } from '../crawl/definition.js';
-import { messageOf } from '../crawl/errors.js';
-import { expireLeases } from '../crawl/lease.js';
-import { endCrawl, stopCrawl } from '../crawl/lifecycle.js';
-import { type Ports, type Store, systemClock, type TurnMessage } from '../crawl/ports.js';
-import type { CrawlRow } from '../crawl/rows.js';
-import type { Segment } from '../crawl/segment.js';
-import { type CrawlStatus, readStatus, statusOf } from '../crawl/status.js';
-import { tick } from '../crawl/tick.js';
-import type { Timing } from '../crawl/timing.js';
-import { takeTurn, type Worker } from '../crawl/turn.js';
-import { createWeb, type OpenWeb } from '../web/create-web.js';
+import { Alarm } from '../engine/alarm.js';
+import { Memory } from '../engine/context.js';
+import { createWeb, type OpenWeb } from '../engine/create-web.js';
+import { endCrawl, stopCrawl } from '../engine/loop/lifecycle.js';
+import { readStatus, statusOf } from '../engine/loop/status.js';
+import { tick } from '../engine/loop/tick.js';
+import type { Timing } from '../engine/timing.js';
+import { expireLeases } from '../engine/worker/lease.js';
+import { takeTurn, type Worker } from '../engine/worker/turn.js';
+import type { Hooks } from '../model/definition.js';
+import { messageOf } from '../model/errors.js';
+import type { CrawlStatus } from '../model/status.js';
+import { readCrawl } from '../storage/crawls.js';
+import { type Ports, type Store, systemClock, type TurnMessage } from '../storage/ports.js';
+import type { CrawlRow } from '../storage/rows.js';
+import type { Segment } from '../storage/segment.js';
 
 /** One process needs only one lane: its turn takes all the hosts, and `concurrency` is its limit. */
 export const LOCAL_LANES = 1;

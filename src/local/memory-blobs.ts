@@ -1,4 +1,4 @@
-import type { Blobs, ByteRange } from '../crawl/ports.js';
+import type { Blobs, ByteRange } from '../storage/ports.js';
 
 export class MemoryBlobs implements Blobs {
   readonly #blobs = new Map<string, Buffer>();

@@ -1,4 +1,4 @@
-import type { Key, Range, Row, Table } from '../crawl/ports.js';
+import type { Key, Range, Row, Table } from '../storage/ports.js';
 
 interface Partition {
   rows: Map<string, { json: string; version: number }>;

@@ -1,4 +1,4 @@
-import { messageOf } from '../crawl/errors.js';
+import { messageOf } from '../model/errors.js';
 
 export class WriteError extends Error {
   override name = 'WriteError';

@@ -1,8 +1,8 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { getEncoding } from 'encoding-sniffer/sniffer';
-import type { Content } from '../crawl/definition.js';
-import type { Json } from '../crawl/request.js';
-import type { HeaderMap } from '../crawl/web.js';
+import type { Content } from '../model/definition.js';
+import type { HeaderMap } from '../model/reply.js';
+import type { Json } from '../model/request.js';
 import { isHtml, type MediaType, mediaTypeOf } from './media-type.js';
 import { visibleText } from './text.js';
 

@@ -1,5 +1,5 @@
-import type { HeaderMap } from '../crawl/web.js';
-import { productToken } from '../web/robots.js';
+import type { HeaderMap } from '../model/reply.js';
+import { productToken } from '../policy/robots.js';
 
 /** Directives that take a value, and so look like the name of a crawler. */
 const VALUED = /^(max-[a-z-]+|unavailable_after)$/;

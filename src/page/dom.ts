@@ -1,7 +1,7 @@
 import { type CheerioAPI, load } from 'cheerio';
 import { DomHandler } from 'domhandler';
 import { Parser } from 'htmlparser2';
-import { InputError } from '../crawl/errors.js';
+import { InputError } from '../model/errors.js';
 import type { ResponseContent } from './content.js';
 
 /** Both parsers slow down with the square of the nesting, and cheerio recurses through it. */

@@ -1,12 +1,13 @@
 import { hash } from 'node:crypto';
-import { LIMITS } from '../crawl/limits.js';
-import type { Settings } from '../crawl/options.js';
-import type { Facts, HeaderMap, Outlinks } from '../crawl/web.js';
-import { packResponse, type StoredResponse } from '../results/warc.js';
-import { headerOf } from '../web/headers.js';
+import { headerOf } from '../model/headers.js';
+import { LIMITS } from '../model/limits.js';
+import type { Settings } from '../model/options.js';
+import type { Facts, Outlinks } from '../model/reading.js';
+import type { HeaderMap } from '../model/reply.js';
+import { paramDropper } from '../policy/drop-params.js';
+import { packResponse, type StoredResponse } from '../storage/warc.js';
 import { ResponseContent } from './content.js';
 import { robotsDirectives } from './directives.js';
-import { paramDropper } from './drop-params.js';
 import { LinkResolver } from './links.js';
 import { type Markup, refreshUrl, scanHtml } from './scan.js';
 

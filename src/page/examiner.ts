@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
-import type { Settings } from '../crawl/options.js';
-import type { StoredResponse } from '../results/warc.js';
+import type { Settings } from '../model/options.js';
+import type { StoredResponse } from '../storage/warc.js';
 import { type Packed, type Parsed, pack, parse } from './examine.js';
 
 /** A thread takes a while to start, and more to get up to speed, so a small crawl is better off without. */

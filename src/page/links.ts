@@ -1,6 +1,6 @@
 import { percentEncodeAfterEncoding } from '@exodus/bytes/whatwg.js';
-import { LIMITS } from '../crawl/limits.js';
-import { normalizeUrl } from '../crawl/url.js';
+import { LIMITS } from '../model/limits.js';
+import { normalizeUrl } from '../model/url.js';
 
 /** The special-query percent-encode set of the URL standard. */
 const QUERY_ESCAPES = ` "#'<>`;

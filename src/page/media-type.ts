@@ -1,7 +1,7 @@
 import { MIMEType } from 'node:util';
 import { LRUCache } from 'lru-cache';
-import type { HeaderMap } from '../crawl/web.js';
-import { headerOf } from '../web/headers.js';
+import { headerOf } from '../model/headers.js';
+import type { HeaderMap } from '../model/reply.js';
 
 export interface MediaType {
   /** Such as `text/html`. Absent if the server gave none that is valid. */

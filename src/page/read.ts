@@ -1,21 +1,25 @@
-import type { Hooks } from '../crawl/definition.js';
-import type { Settings } from '../crawl/options.js';
-import type { Reading, Web } from '../crawl/web.js';
-import { readSitemap } from '../web/sitemap.js';
+import type { Hooks } from '../model/definition.js';
+import type { Settings } from '../model/options.js';
+import type { QueuedUrl } from '../model/queued-url.js';
+import type { Reading } from '../model/reading.js';
+import type { Reply } from '../model/reply.js';
+import { paramDropper } from '../policy/drop-params.js';
 import { ResponseContent } from './content.js';
-import { paramDropper } from './drop-params.js';
 import { contentTypeOf } from './examine.js';
 import type { Examiner } from './examiner.js';
 import { LinkResolver } from './links.js';
+import { readSitemap } from './sitemap.js';
 import { createVisitor } from './visit.js';
 
+export type PageReader = (request: QueuedUrl, reply: Reply) => Promise<Reading>;
+
 /** Returns the function that turns a reply into a record's facts, its links, its data and its WARC record. */
-export async function createReader(settings: Settings, hooks: Hooks, examiner: Examiner): Promise<Web['read']> {
+export async function createReader(settings: Settings, hooks: Hooks, examiner: Examiner): Promise<PageReader> {
   const visit = hooks.visit || hooks.next ? await createVisitor(settings, hooks) : undefined;
 
-  return async (lead, { status, headers, body }): Promise<Reading> => {
-    const { url } = lead;
-    if (lead.role === 'sitemap') {
+  return async (request, { status, headers, body }): Promise<Reading> => {
+    const { url } = request;
+    if (request.role === 'sitemap') {
       return status < 300 && body ? readSitemap(url, body, paramDropper(settings.dropParams)) : { facts: {} };
     }
     if (!body) return { facts: { contentType: contentTypeOf(headers) } };
@@ -24,6 +28,6 @@ export async function createReader(settings: Settings, hooks: Hooks, examiner: E
     if (!visit || !outlinks) return { facts, outlinks, warc };
     const content = new ResponseContent(headers, body);
     const resolver = new LinkResolver(url, base, content.linkEncoding);
-    return { facts, ...(await visit({ lead, status, content, facts, outlinks, resolver })), warc };
+    return { facts, ...(await visit({ request, status, content, facts, outlinks, resolver })), warc };
   };
 }

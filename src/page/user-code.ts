@@ -1,12 +1,13 @@
-import type { Hooks, QueuedRequest } from '../crawl/definition.js';
-import { InputError, messageOf } from '../crawl/errors.js';
-import { LIMITS } from '../crawl/limits.js';
-import { requestOf } from '../crawl/request.js';
-import type { Failure, Lead } from '../crawl/rows.js';
+import type { Hooks, QueuedRequest } from '../model/definition.js';
+import { InputError, messageOf } from '../model/errors.js';
+import type { Failure } from '../model/failure.js';
+import { LIMITS } from '../model/limits.js';
+import type { QueuedUrl } from '../model/queued-url.js';
+import { requestOf } from '../model/request.js';
 
 /** A copy, so that nothing a handler does to it reaches the stored request. */
-export function queuedRequest(lead: Lead): QueuedRequest {
-  return structuredClone({ ...requestOf(lead), depth: lead.depth, parent: lead.parent, seed: lead.seed });
+export function queuedRequest(request: QueuedUrl): QueuedRequest {
+  return structuredClone({ ...requestOf(request), depth: request.depth, parent: request.parent, seed: request.seed });
 }
 
 /** Runs the user's code within its time limit, and turns what it throws into a failure. */
@@ -29,9 +30,12 @@ export async function runUserCode<T>(code: () => T | Promise<T>): Promise<T | { 
   }
 }
 
-export async function screen(shouldFetch: NonNullable<Hooks['shouldFetch']>, lead: Lead): Promise<Failure | undefined> {
-  if (lead.role === 'sitemap') return undefined;
-  const verdict = await runUserCode(async () => (await shouldFetch(queuedRequest(lead))) !== false);
+export async function screen(
+  shouldFetch: NonNullable<Hooks['shouldFetch']>,
+  request: QueuedUrl,
+): Promise<Failure | undefined> {
+  if (request.role === 'sitemap') return undefined;
+  const verdict = await runUserCode(async () => (await shouldFetch(queuedRequest(request))) !== false);
   if (typeof verdict === 'object') return verdict.failure;
   return verdict ? undefined : { reason: 'passed-over', message: 'shouldFetch passed it over', skipped: true };
 }

@@ -1,18 +1,18 @@
 import type { CheerioAPI } from 'cheerio';
-import type { Handler, Hooks, Link, Page, VisitContext } from '../crawl/definition.js';
-import { InputError } from '../crawl/errors.js';
-import { LIMITS } from '../crawl/limits.js';
-import type { Settings } from '../crawl/options.js';
-import { type CrawlRequest, isTooLong, type Json, keyOf, toJson, toRequest } from '../crawl/request.js';
-import type { Lead } from '../crawl/rows.js';
-import { Rules } from '../crawl/rules.js';
-import type { Facts, Outlinks, Reading } from '../crawl/web.js';
+import type { Handler, Hooks, Link, Page, VisitContext } from '../model/definition.js';
+import { InputError } from '../model/errors.js';
+import { LIMITS } from '../model/limits.js';
+import type { Settings } from '../model/options.js';
+import type { QueuedUrl } from '../model/queued-url.js';
+import type { Facts, Outlinks, Reading } from '../model/reading.js';
+import { type CrawlRequest, isTooLong, type Json, keyOf, toJson, toRequest } from '../model/request.js';
+import { Rules } from '../policy/rules.js';
 import type { ResponseContent } from './content.js';
 import type { LinkResolver } from './links.js';
 import { queuedRequest, runUserCode } from './user-code.js';
 
 export interface Visit {
-  lead: Lead;
+  request: QueuedUrl;
   status: number;
   content: ResponseContent;
   facts: Facts;
@@ -28,14 +28,14 @@ export async function createVisitor(settings: Settings, hooks: Hooks): Promise<(
   const rules = new Rules(settings);
 
   async function run(visit: Visit): Promise<Visited> {
-    const { lead, content, outlinks, resolver } = visit;
+    const { request, content, outlinks, resolver } = visit;
     const data: Json[] = [];
     const enqueued: CrawlRequest[] = [];
     let dataBytes = 0;
     let $: CheerioAPI | undefined;
     const context: VisitContext = {
       page: pageOf(visit),
-      request: queuedRequest(lead),
+      request: queuedRequest(request),
       get $() {
         $ ??= loadDom(content, resolver.base);
         return $;
@@ -53,7 +53,7 @@ export async function createVisitor(settings: Settings, hooks: Hooks): Promise<(
         data.push(JSON.parse(json));
       },
     };
-    await handlerFor(hooks, lead.type)?.(context);
+    await handlerFor(hooks, request.type)?.(context);
     const chosen = hooks.next ? await askNext(hooks.next, context, visit, enqueued) : { enqueued };
     // Copies, since a handler may keep `emit` and `enqueue` and call them after it has returned.
     return {
@@ -66,10 +66,10 @@ export async function createVisitor(settings: Settings, hooks: Hooks): Promise<(
   async function askNext(
     next: NonNullable<Hooks['next']>,
     context: VisitContext,
-    { lead, outlinks, resolver }: Visit,
+    { request, outlinks, resolver }: Visit,
     enqueued: CrawlRequest[],
   ): Promise<{ enqueued: CrawlRequest[]; dropped: string[] }> {
-    const scope = rules.scopeOf(lead);
+    const scope = rules.scopeOf(request);
     const taken = new Set(enqueued.map(keyOf));
     const inScope = outlinks.unfollowed ? [] : (outlinks.links ?? []).filter((url) => !rules.refusal(url, scope));
     const automatic = inScope.filter((url) => !taken.has(url));
@@ -98,8 +98,8 @@ function toRequests(links: Link[], resolver: LinkResolver): CrawlRequest[] {
   });
 }
 
-function pageOf({ lead, status, content, facts, outlinks }: Visit): Page {
-  const { url, depth } = lead;
+function pageOf({ request, status, content, facts, outlinks }: Visit): Page {
+  const { url, depth } = request;
   const { contentType, title } = facts;
   return Object.assign(content, { url, depth, status, contentType, title, links: [...(outlinks.links ?? [])] });
 }

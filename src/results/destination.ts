@@ -4,8 +4,8 @@ import { mkdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { InputError, messageOf } from '../crawl/errors.js';
-import { FOLDER_CRAWL, hasStore } from '../local/folder.js';
+import { InputError, messageOf } from '../model/errors.js';
+import { FOLDER_CRAWL, hasStore } from '../storage/folder-layout.js';
 
 /** A path, or a stream, which is left open. */
 export type Destination = string | Writable;

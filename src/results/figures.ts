@@ -1,5 +1,5 @@
-import type { CrawlStatus } from '../crawl/status.js';
-import type { Counts } from '../crawl/tally.js';
+import type { Counts } from '../model/counts.js';
+import type { CrawlStatus } from '../model/status.js';
 
 // How figures are put to people, in a terminal and in the report.
 

@@ -1,41 +1,15 @@
-import type { Json } from '../crawl/request.js';
-import type { Lead, State } from '../crawl/rows.js';
-import type { Result } from '../crawl/segment.js';
-import type { Facts } from '../crawl/web.js';
+import type { QueuedUrl } from '../model/queued-url.js';
+import type { PageRecord } from '../model/record.js';
+import type { Result } from '../storage/segment.js';
 
-/** What a crawl holds on one URL. */
-export interface PageRecord extends Facts {
-  url: string;
-  state: State;
-  /** The shortest link distance from a seed, and the page and seed on that path. */
-  depth: number;
-  parent?: string;
-  seed: string;
-  attempts: number;
-  status?: number;
-  fetchedAt?: string;
-  durationMs?: number;
-  location?: string;
-  /** A stable word, such as `http-status` or `robots`. */
-  reason?: string;
-  message?: string;
-  /** An out-of-scope link that was only checked. */
-  external?: true;
-  key?: string;
-  type?: string;
-  method?: string;
-  meta?: Record<string, Json | undefined>;
-  /** What handlers emitted. */
-  data?: Json[];
-}
-
-/** `lead` has the trail, which may be shorter by now than when the result was stored. Request headers are left out. */
-export function toRecord(lead: Lead, result: Result | undefined): PageRecord {
-  const { url, depth, parent, seed, key, type, method, meta } = lead;
+/** `request` has the trail, which may be shorter by now than when the result was stored. Request headers are left out. */
+export function toRecord(request: QueuedUrl, result: Result | undefined): PageRecord {
+  const { url, depth, parent, seed, key, type, method, meta } = request;
   const { state = 'pending', attempts = 0, status, contentType, durationMs, bytes, bodyHash, location } = result ?? {};
-  const { title, description, canonical, noindex, reason, message, data } = result ?? {};
+  const { title, description, canonical, noindex, reason, message, data, change } = result ?? {};
   const fetchedAt = result?.requested ? new Date(result.startedAt).toISOString() : undefined;
-  const external = lead.role === 'external' ? (true as const) : undefined;
+  const external = request.role === 'external' ? (true as const) : undefined;
+  const asset = request.role === 'asset' ? (true as const) : undefined;
   const record: PageRecord = {
     ...{
       url,
@@ -52,7 +26,22 @@ export function toRecord(lead: Lead, result: Result | undefined): PageRecord {
       bodyHash,
       location,
     },
-    ...{ title, description, canonical, noindex, reason, message, external, key, type, method, meta, data },
+    ...{
+      title,
+      description,
+      canonical,
+      noindex,
+      reason,
+      message,
+      external,
+      asset,
+      change,
+      key,
+      type,
+      method,
+      meta,
+      data,
+    },
   };
   return Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined)) as PageRecord;
 }

@@ -1,12 +1,12 @@
-import type { ByteRange } from '../crawl/ports.js';
-import type { Lead } from '../crawl/rows.js';
-import type { Result } from '../crawl/segment.js';
-import type { CrawlStatus } from '../crawl/status.js';
+import type { QueuedUrl } from '../model/queued-url.js';
+import type { CrawlStatus } from '../model/status.js';
+import type { ByteRange } from '../storage/ports.js';
+import type { Result } from '../storage/segment.js';
 
 /** One URL of a crawl. */
 export interface Entry {
   /** The request, with its final trail. */
-  lead: Lead;
+  request: QueuedUrl;
   /** Its record's line; while it is pending, that of its last attempt, if any. */
   result?: Result;
 }
@@ -29,12 +29,13 @@ export interface CrawlSource {
   read(blob: string, range?: ByteRange): Promise<Buffer>;
 }
 
-/** Reads one batch ahead. */
-export async function* batchesOf(source: CrawlSource): AsyncGenerator<Entry[]> {
+/** Reads one batch ahead. `unlinked` adds the pages of the earlier crawl that no link leads to any more. */
+export async function* batchesOf(source: CrawlSource, { unlinked = false } = {}): AsyncGenerator<Entry[]> {
   for (let coming: Promise<Batch> | undefined = source.batch(); coming; ) {
     const { entries, next }: Batch = await coming;
     coming = next === undefined ? undefined : source.batch(next);
     coming?.catch(() => {});
-    if (entries.length > 0) yield entries;
+    const wanted = unlinked ? entries : entries.filter(({ request }) => request.role !== 'unlinked');
+    if (wanted.length > 0) yield wanted;
   }
 }

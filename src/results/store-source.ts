@@ -1,14 +1,16 @@
 import pMap from 'p-map';
-import { readCrawl, readLanes } from '../crawl/context.js';
-import { InputError } from '../crawl/errors.js';
-import { SHARDS, urlKey, urlPartition } from '../crawl/keys.js';
-import type { ByteRange, Store } from '../crawl/ports.js';
-import { digest, idOf } from '../crawl/request.js';
-import { leadOf, type UrlRow } from '../crawl/rows.js';
-import { readBlob, readResult, readSegment } from '../crawl/segment.js';
-import { type CrawlStatus, readStatus } from '../crawl/status.js';
-import { getOne } from '../crawl/table.js';
-import { sum } from '../crawl/tally.js';
+import { readStatus } from '../engine/loop/status.js';
+import { sum } from '../model/counts.js';
+import { InputError } from '../model/errors.js';
+import { queuedUrlOf } from '../model/queued-url.js';
+import { digest, idOf } from '../model/request.js';
+import type { CrawlStatus } from '../model/status.js';
+import { readCrawl, readLanes } from '../storage/crawls.js';
+import { SHARDS, urlKey, urlPartition } from '../storage/keys.js';
+import type { ByteRange, Store } from '../storage/ports.js';
+import type { UrlRow } from '../storage/rows.js';
+import { readBlob, readResult, readSegment } from '../storage/segment.js';
+import { getOne } from '../storage/table.js';
 import type { Batch, CrawlSource, Entry } from './source.js';
 
 const ROWS_PER_BATCH = 1000;
@@ -72,7 +74,9 @@ export class StoreSource implements CrawlSource {
     const rows = await this.store.table.get<UrlRow>(results.map(({ result }) => urlKey(this.id, idOf(result.lead))));
     return results.flatMap(({ result, place }, i) => {
       const url = rows[i]?.value;
-      return url?.record?.seq === seq && url.record.offset === place.offset ? { lead: leadOf(url), result } : [];
+      return url?.record?.seq === seq && url.record.offset === place.offset
+        ? { request: queuedUrlOf(url), result }
+        : [];
     });
   }
 
@@ -89,7 +93,7 @@ export class StoreSource implements CrawlSource {
 
   async #entryOf(url: UrlRow): Promise<Entry> {
     const place = url.record ?? url.lastAttempt;
-    return { lead: leadOf(url), result: place && (await readResult(this.store.blobs, this.id, place)) };
+    return { request: queuedUrlOf(url), result: place && (await readResult(this.store.blobs, this.id, place)) };
   }
 }
 

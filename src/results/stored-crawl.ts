@@ -1,10 +1,11 @@
-import { keyOf, type RequestInput } from '../crawl/request.js';
-import { toSeed } from '../crawl/seeds.js';
-import type { CrawlStatus } from '../crawl/status.js';
+import type { PageRecord } from '../model/record.js';
+import { keyOf, type RequestInput } from '../model/request.js';
+import { toSeed } from '../model/seeds.js';
+import type { CrawlStatus } from '../model/status.js';
 import type { Destination } from './destination.js';
 import type { ExportOptions } from './export/options.js';
 import type { ExportTotals } from './export/select.js';
-import { type PageRecord, toRecord } from './record.js';
+import { toRecord } from './record.js';
 import { batchesOf, type CrawlSource } from './source.js';
 import { type StoredPage, toStoredPage, withMembers } from './stored-page.js';
 import { type Explanation, explain } from './why.js';
@@ -24,7 +25,7 @@ export class StoredCrawl {
   /** One for each URL. No body is read. */
   async *records(): AsyncGenerator<PageRecord> {
     for await (const entries of batchesOf(this.source)) {
-      for (const { lead, result } of entries) yield toRecord(lead, result);
+      for (const { request, result } of entries) yield toRecord(request, result);
     }
   }
 

@@ -1,10 +1,11 @@
-import type { Content } from '../crawl/definition.js';
-import type { ByteRange } from '../crawl/ports.js';
+import type { Content } from '../model/definition.js';
+import type { PageRecord } from '../model/record.js';
 import { ResponseContent } from '../page/content.js';
 import { markdownOf } from '../page/markdown.js';
-import { type PageRecord, toRecord } from './record.js';
+import type { ByteRange } from '../storage/ports.js';
+import { unpackResponse } from '../storage/warc.js';
+import { toRecord } from './record.js';
 import type { CrawlSource, Entry } from './source.js';
-import { unpackResponse } from './warc.js';
 
 /** A record with its content, which is empty if no body was stored. Only the record's own fields are enumerable. */
 export interface StoredPage extends PageRecord, Content {
@@ -15,7 +16,7 @@ export interface StoredPage extends PageRecord, Content {
 }
 
 /** `member` is the page's gzipped WARC record. It is unpacked when the content is first read. */
-export function toStoredPage({ lead, result }: Entry, member: Buffer | undefined): StoredPage {
+export function toStoredPage({ request, result }: Entry, member: Buffer | undefined): StoredPage {
   let unpacked: ResponseContent | undefined;
   function content(): ResponseContent {
     if (unpacked) return unpacked;
@@ -23,13 +24,13 @@ export function toStoredPage({ lead, result }: Entry, member: Buffer | undefined
     unpacked = new ResponseContent(headers, body);
     return unpacked;
   }
-  return Object.defineProperties(toRecord(lead, result), {
+  return Object.defineProperties(toRecord(request, result), {
     links: { value: result?.links ?? [] },
     headers: { get: () => content().headers },
     body: { get: () => content().body },
     html: { get: () => content().html },
     text: { get: () => content().text },
-    markdown: { get: () => markdownOf(content(), lead.url) },
+    markdown: { get: () => markdownOf(content(), request.url) },
     json: { value: () => content().json() },
   }) as StoredPage;
 }

@@ -1,12 +1,13 @@
-import { attemptsOf } from '../crawl/attempt.js';
-import { depthRefusal, judgeRedirect, type Law, linkJudge } from '../crawl/judge.js';
-import { type CrawlRequest, keyOf } from '../crawl/request.js';
-import type { Failure } from '../crawl/rows.js';
-import { Rules } from '../crawl/rules.js';
-import type { PastAttempt } from '../crawl/segment.js';
-import type { CrawlStatus } from '../crawl/status.js';
-import { paramDropper } from '../page/drop-params.js';
-import { type PageRecord, toRecord } from './record.js';
+import { attemptsOf } from '../engine/worker/attempt.js';
+import type { Failure } from '../model/failure.js';
+import type { PageRecord } from '../model/record.js';
+import { type CrawlRequest, keyOf } from '../model/request.js';
+import type { CrawlStatus } from '../model/status.js';
+import { paramDropper } from '../policy/drop-params.js';
+import { depthRefusal, judgeRedirect, type LinkPolicy, linkJudge } from '../policy/link-policy.js';
+import { Rules } from '../policy/rules.js';
+import type { PastAttempt } from '../storage/segment.js';
+import { toRecord } from './record.js';
 import { batchesOf, type CrawlSource, type Entry } from './source.js';
 
 export interface Explanation {
@@ -23,15 +24,15 @@ export interface Explanation {
 
 const NOT_LINKED: Failure = { reason: 'not-linked', message: 'No stored page links to it' };
 
-export async function explain(source: CrawlSource, request: CrawlRequest): Promise<Explanation> {
+export async function explain(source: CrawlSource, wanted: CrawlRequest): Promise<Explanation> {
   const status = await source.status();
-  const url = paramDropper(status.options.dropParams)(request.url);
-  const key = keyOf(request);
+  const url = paramDropper(status.options.dropParams)(wanted.url);
+  const key = keyOf(wanted);
   const known = (await source.find(key)) ?? (key === url ? undefined : await source.find(url));
   const { entry, refusal } = known ? { entry: known, refusal: undefined } : await search(source, status, url);
   const chain = entry ? await chainTo(source, entry) : [];
   if (!entry || refusal) return { url, chain, attempts: [], ...(refusal ?? NOT_LINKED) };
-  const record = toRecord(entry.lead, entry.result);
+  const record = toRecord(entry.request, entry.result);
   const { reason, message } = record.state === 'pending' ? whyPending(status) : record;
   return { url: record.url, record, chain, attempts: entry.result ? attemptsOf(entry.result) : [], reason, message };
 }
@@ -50,30 +51,30 @@ async function search(
   { options: settings }: CrawlStatus,
   url: string,
 ): Promise<{ entry?: Entry; refusal?: Failure }> {
-  const law = { rules: new Rules(settings), settings };
+  const policy = { rules: new Rules(settings), settings };
   let nearest: { entry: Entry; refusal: Failure } | undefined;
   for await (const entries of batchesOf(source)) {
     for (const entry of entries) {
-      if (entry.lead.url === url) return { entry };
-      const refusal = entry.lead.depth < (nearest?.entry.lead.depth ?? Infinity) && refusalOn(law, entry, url);
+      if (entry.request.url === url) return { entry };
+      const refusal = entry.request.depth < (nearest?.entry.request.depth ?? Infinity) && refusalOn(policy, entry, url);
       if (refusal) nearest = { entry, refusal };
     }
   }
   return nearest ?? {};
 }
 
-function refusalOn(law: Law, { lead, result }: Entry, url: string): Failure | undefined {
-  if (result?.location === url) return judgeRedirect(law, result, lead).refusal;
-  if (result?.enqueued?.some((request) => request.url === url)) return depthRefusal(law, lead);
-  return result?.links?.includes(url) ? linkJudge(law, result, lead)(url) : undefined;
+function refusalOn(policy: LinkPolicy, { request, result }: Entry, url: string): Failure | undefined {
+  if (result?.location === url) return judgeRedirect(policy, result, request).refusal;
+  if (result?.enqueued?.some((request) => request.url === url)) return depthRefusal(policy, request);
+  return result?.links?.includes(url) ? linkJudge(policy, result, request)(url) : undefined;
 }
 
 async function chainTo(source: CrawlSource, last: Entry): Promise<PageRecord[]> {
   const chain = new Map<string, PageRecord>();
-  for (let entry: Entry | undefined = last; entry && !chain.has(keyOf(entry.lead)); ) {
-    const { lead, result }: Entry = entry;
-    chain.set(keyOf(lead), toRecord(lead, result));
-    entry = lead.parent === undefined ? undefined : await source.find(lead.parentKey ?? lead.parent);
+  for (let entry: Entry | undefined = last; entry && !chain.has(keyOf(entry.request)); ) {
+    const { request, result }: Entry = entry;
+    chain.set(keyOf(request), toRecord(request, result));
+    entry = request.parent === undefined ? undefined : await source.find(request.parentKey ?? request.parent);
   }
   return [...chain.values()].reverse();
 }

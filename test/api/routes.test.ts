@@ -1,13 +1,13 @@
 import { request } from 'undici';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createApi } from '../../src/api/app.js';
-import { listen } from '../../src/api/listen.js';
-import { type LocalTerms, openLocalBackend } from '../../src/api/local-backend.js';
 import { removeCrawlsEndedBefore } from '../../src/api/retention.js';
 import { pageSchema, statusSchema } from '../../src/api/schemas.js';
-import { toProgram } from '../../src/crawl/program.js';
+import { type LocalTerms, openLocalBackend } from '../../src/local/backend.js';
+import { listen } from '../../src/local/listen.js';
 import { MemoryBlobs } from '../../src/local/memory-blobs.js';
 import { MemoryTable } from '../../src/local/memory-table.js';
+import { toProgram } from '../../src/model/program.js';
 import { randomSite } from '../support/random.js';
 import { pathOf } from '../support/run.js';
 import { linksTo, serve } from '../support/site.js';

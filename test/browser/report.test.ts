@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { findLauncher } from '../../src/web/render/launch.js';
+import { findLauncher } from '../../src/render/launch.js';
 import { cli, crawled, scratch } from '../support/run.js';
 import { linksTo, redirectTo, serve, times } from '../support/site.js';
 

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { sum } from '../../src/crawl/tally.js';
+import { sum } from '../../src/model/counts.js';
 import { postCrawl } from '../rig/api.js';
 import { type EmulatedStack, startEmulatedStack } from '../rig/emulated-stack.js';
 import { StackTime, until } from '../rig/time.js';

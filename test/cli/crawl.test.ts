@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { crawlKey } from '../../src/crawl/keys.js';
-import type { CrawlRow } from '../../src/crawl/rows.js';
-import { update } from '../../src/crawl/table.js';
-import { FOLDER_CRAWL, Folder } from '../../src/local/folder.js';
+import { Folder } from '../../src/local/folder.js';
+import { FOLDER_CRAWL } from '../../src/storage/folder-layout.js';
+import { crawlKey } from '../../src/storage/keys.js';
+import type { CrawlRow } from '../../src/storage/rows.js';
+import { update } from '../../src/storage/table.js';
 import { cli, crawled, resultsIn, scratch, scratchFile, startCli } from '../support/run.js';
 import { linksTo, serve } from '../support/site.js';
 

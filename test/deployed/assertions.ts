@@ -5,7 +5,7 @@ import { ListExecutionsCommand, paginateGetExecutionHistory, SFNClient } from '@
 import { describe, expect, test } from 'vitest';
 import { ITEMS, shopListener } from '../../examples/shop-site.js';
 import { toRow } from '../../src/aws/dynamo-table.js';
-import type { UrlRow } from '../../src/crawl/rows.js';
+import type { UrlRow } from '../../src/storage/rows.js';
 import { clientConfig } from '../rig/account.js';
 import { postCrawl } from '../rig/api.js';
 import type { Template } from '../rig/template.js';

@@ -1,7 +1,7 @@
-import type { CrawlStatus } from '../../src/crawl/status.js';
-import { ApiClient } from '../../src/remote/client.js';
-import { RemoteSource } from '../../src/remote/remote-source.js';
-import type { PageRecord } from '../../src/results/record.js';
+import { ApiClient } from '../../src/client/client.js';
+import { RemoteSource } from '../../src/client/remote-source.js';
+import type { PageRecord } from '../../src/model/record.js';
+import type { CrawlStatus } from '../../src/model/status.js';
 import { StoredCrawl } from '../../src/results/stored-crawl.js';
 import { until } from './time.js';
 

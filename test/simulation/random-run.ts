@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import type { Options } from '../../src/crawl/options.js';
-import { toSeed } from '../../src/crawl/seeds.js';
+import type { Options } from '../../src/model/options.js';
+import { toSeed } from '../../src/model/seeds.js';
 import { type Random, seededRandom } from '../support/random.js';
 import { times } from '../support/site.js';
 import { Simulation } from './simulation.js';

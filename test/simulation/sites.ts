@@ -1,4 +1,4 @@
-import type { Web } from '../../src/crawl/web.js';
+import type { Web } from '../../src/engine/web.js';
 import type { Random } from '../support/random.js';
 import { times } from '../support/site.js';
 import type { Process, World } from './world.js';

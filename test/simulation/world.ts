@@ -1,6 +1,6 @@
-import type { Key, Ports, Row, TurnMessage } from '../../src/crawl/ports.js';
 import { MemoryBlobs } from '../../src/local/memory-blobs.js';
 import { MemoryTable } from '../../src/local/memory-table.js';
+import type { Key, Ports, Row, TurnMessage } from '../../src/storage/ports.js';
 import type { Random } from '../support/random.js';
 import { Time } from './time.js';
 

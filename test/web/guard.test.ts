@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { DEFAULTS } from '../../src/crawl/options.js';
-import { ByteBudget } from '../../src/web/budget.js';
-import { Client, type Surroundings } from '../../src/web/client.js';
-import { Cookies } from '../../src/web/cookies.js';
-import { isAllowedAddress } from '../../src/web/guard.js';
+import { ByteBudget } from '../../src/http/budget.js';
+import { Client, type Surroundings } from '../../src/http/client.js';
+import { Cookies } from '../../src/http/cookies.js';
+import { isAllowedAddress } from '../../src/http/guard.js';
+import { DEFAULTS } from '../../src/model/options.js';
 import { crawled } from '../support/run.js';
 import { linksTo, redirectTo, serve } from '../support/site.js';
 

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { scopeOf } from '../../src/crawl/scope.js';
+import { scopeOf } from '../../src/policy/scope.js';
 import { crawled } from '../support/run.js';
 import type { Routes } from '../support/site.js';
 import { linksTo, plainText, redirectTo, serve } from '../support/site.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { Pace } from '../../src/web/pace.js';
-import { Robots } from '../../src/web/robots.js';
+import { Pace } from '../../src/engine/hosts/pace.js';
+import { Robots } from '../../src/policy/robots.js';
 import { crawled } from '../support/run.js';
 import { linksTo, plainText, serve, times } from '../support/site.js';
 

@@ -1,11 +1,11 @@
 import { load } from 'cheerio';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { keyOf, toRequest } from '../../src/crawl/request.js';
-import { scopeOf } from '../../src/crawl/scope.js';
-import { hostOf, normalizeUrl, originOf, pathAndQueryOf } from '../../src/crawl/url.js';
+import { keyOf, toRequest } from '../../src/model/request.js';
+import { hostOf, normalizeUrl, originOf, pathAndQueryOf } from '../../src/model/url.js';
 import { LinkResolver } from '../../src/page/links.js';
 import { scanHtml } from '../../src/page/scan.js';
+import { scopeOf } from '../../src/policy/scope.js';
 import { fileNameOf } from '../../src/results/export/file-name.js';
 
 const SEEDED = { seed: 20_270_104, numRuns: Number(process.env.PROPERTY_RUNS ?? 1000) };

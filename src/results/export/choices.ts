@@ -1,4 +1,4 @@
-import type { State } from '../../crawl/rows.js';
+import type { State } from '../../model/queued-url.js';
 
 // The command line reads these for its help, so this file loads nothing.
 

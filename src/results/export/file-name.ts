@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { type CrawlRequest, digest, keyOf } from '../../crawl/request.js';
-import { hostOf, pathAndQueryOf, pathOf } from '../../crawl/url.js';
+import { type CrawlRequest, digest, keyOf } from '../../model/request.js';
+import { hostOf, pathAndQueryOf, pathOf } from '../../model/url.js';
 
 const PART_LENGTH = 48;
 const MOST_FOLDERS = 8;

@@ -1,7 +1,7 @@
 import { closest } from 'fastest-levenshtein';
-import { InputError } from '../../crawl/errors.js';
-import { quote } from '../../crawl/request.js';
-import type { State } from '../../crawl/rows.js';
+import { InputError } from '../../model/errors.js';
+import type { State } from '../../model/queued-url.js';
+import { quote } from '../../model/request.js';
 import type { Destination } from '../destination.js';
 import { EXTRA_FIELDS, type ExtraField, FORMATS, type Format, STATES } from './choices.js';
 

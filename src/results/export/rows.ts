@@ -1,4 +1,4 @@
-import type { Json } from '../../crawl/request.js';
+import type { Json } from '../../model/request.js';
 import { isText } from '../../page/is-text.js';
 import { mediaTypeOf } from '../../page/media-type.js';
 import { toRecord } from '../record.js';
@@ -21,7 +21,7 @@ export async function* recordRows({ source, batches, totals }: Selection, fields
 }
 
 function toRow(entry: Entry, fields: ExtraField[], member?: Buffer): Row {
-  const row: Row = { ...toRecord(entry.lead, entry.result) };
+  const row: Row = { ...toRecord(entry.request, entry.result) };
   if (fields.length === 0 || !entry.result?.warc) return row;
   const page = toStoredPage(entry, member);
   for (const field of fields) {
@@ -34,10 +34,10 @@ function toRow(entry: Entry, fields: ExtraField[], member?: Buffer): Row {
 
 export async function* dataRows({ batches, totals }: Selection): AsyncGenerator<Row> {
   for await (const entries of batches) {
-    for (const { lead, result } of entries) {
+    for (const { request, result } of entries) {
       for (const item of result?.data ?? []) {
         totals.written++;
-        yield { pageUrl: lead.url, ...fieldsOf(item) };
+        yield { pageUrl: request.url, ...fieldsOf(item) };
       }
     }
   }

@@ -1,4 +1,4 @@
-import { toPattern } from '../../crawl/patterns.js';
+import { toPattern } from '../../model/patterns.js';
 import { mediaTypeOf, typeFilter } from '../../page/media-type.js';
 import { batchesOf, type CrawlSource, type Entry } from '../source.js';
 import type { Filters } from './options.js';
@@ -29,12 +29,12 @@ function toTest({ state = [], type = [], url = [], exclude = [] }: Filters): (en
   const wanted = url.map(toPattern);
   const unwanted = exclude.map(toPattern);
   const isContentType = typeFilter(type.filter((name) => name.includes('/')));
-  const hasType = ({ lead, result }: Entry): boolean =>
-    (lead.type !== undefined && type.includes(lead.type)) ||
+  const hasType = ({ request, result }: Entry): boolean =>
+    (request.type !== undefined && type.includes(request.type)) ||
     (result?.contentType !== undefined && isContentType(mediaTypeOf({ 'content-type': result.contentType })));
   return (entry) =>
     (state.length === 0 || state.includes(entry.result?.state ?? 'pending')) &&
     (type.length === 0 || hasType(entry)) &&
-    (wanted.length === 0 || wanted.some((pattern) => pattern.test(entry.lead.url))) &&
-    !unwanted.some((pattern) => pattern.test(entry.lead.url));
+    (wanted.length === 0 || wanted.some((pattern) => pattern.test(entry.request.url))) &&
+    !unwanted.some((pattern) => pattern.test(entry.request.url));
 }

@@ -1,9 +1,9 @@
 import { hash, randomUUID } from 'node:crypto';
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
-import type { Lead } from '../../crawl/rows.js';
-import type { CrawlStatus } from '../../crawl/status.js';
-import { hostOf, pathAndQueryOf } from '../../crawl/url.js';
-import { VERSION } from '../../crawl/version.js';
+import type { QueuedUrl } from '../../model/queued-url.js';
+import type { CrawlStatus } from '../../model/status.js';
+import { hostOf, pathAndQueryOf } from '../../model/url.js';
+import { VERSION } from '../../model/version.js';
 import { withMembers } from '../stored-page.js';
 import type { Selection } from './select.js';
 
@@ -24,9 +24,9 @@ export async function* warcMembers({ source, batches, totals }: Selection): Asyn
   };
   yield toMember('warcinfo', { 'WARC-Date': new Date().toISOString() }, 'application/warc-fields', toLines(info));
   for await (const entries of batches) {
-    for await (const [{ lead }, response] of withMembers(source, entries)) {
+    for await (const [{ request }, response] of withMembers(source, entries)) {
       if (!response) continue;
-      yield Buffer.concat([response, requestMember(lead, response, userAgent)]);
+      yield Buffer.concat([response, requestMember(request, response, userAgent)]);
       totals.written++;
     }
   }
@@ -38,7 +38,7 @@ function agentOf({ userAgent, headers = {} }: CrawlStatus['options']): string | 
 }
 
 /** It has none of the user's headers, no cookies and no body: any of them may hold credentials. */
-function requestMember({ url, method = 'GET', headers }: Lead, response: Buffer, userAgent?: string): Buffer {
+function requestMember({ url, method = 'GET', headers }: QueuedUrl, response: Buffer, userAgent?: string): Buffer {
   const head = gunzipSync(response.subarray(0, HEAD_BYTES), { finishFlush: constants.Z_SYNC_FLUSH }).toString('latin1');
   const fields = {
     'WARC-Date': /^WARC-Date: (.*)/m.exec(head)?.[1],

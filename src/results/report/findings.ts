@@ -1,5 +1,6 @@
-import { type Counts, count } from '../../crawl/tally.js';
-import { type PageRecord, toRecord } from '../record.js';
+import { type Counts, count } from '../../model/counts.js';
+import type { PageRecord } from '../../model/record.js';
+import { toRecord } from '../record.js';
 import { batchesOf, type CrawlSource } from '../source.js';
 
 /** A report's size and memory stop growing here. Its counts and charts cover every record. */
@@ -88,7 +89,7 @@ export class Findings {
     const findings = new Findings();
     for await (const entries of batchesOf(source)) {
       signal?.throwIfAborted();
-      for (const { lead, result } of entries) findings.#add(toRecord(lead, result));
+      for (const { request, result } of entries) findings.#add(toRecord(request, result));
     }
     if (findings.broken.size > 0) await findings.#findReferrers(source, signal);
     return findings;
@@ -137,10 +138,10 @@ export class Findings {
     }
     for await (const entries of batchesOf(source)) {
       signal?.throwIfAborted();
-      for (const { lead, result } of entries) {
+      for (const { request, result } of entries) {
         const links = (result?.links ?? []).concat(result?.enqueued?.map(({ url }) => url) ?? []);
         const hit = links.filter((link) => targets.has(link));
-        for (const link of new Set(hit.map((url) => targets.get(url)))) if (link) addTo(link.from, lead.url);
+        for (const link of new Set(hit.map((url) => targets.get(url)))) if (link) addTo(link.from, request.url);
       }
     }
   }

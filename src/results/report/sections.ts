@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
-import type { CrawlStatus } from '../../crawl/status.js';
-import type { Counts } from '../../crawl/tally.js';
+import type { Counts } from '../../model/counts.js';
+import type { CrawlStatus } from '../../model/status.js';
 import { byCount, counted, dollars, duration, number, outcomeOf, size } from '../figures.js';
 import { type Findings, REPORT_LIMITS, type Sample } from './findings.js';
 import { bars, type Cell, columns, link, type Markup, section, table } from './parts.js';

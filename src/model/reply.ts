@@ -1,0 +1,12 @@
+export type HeaderMap = Record<string, string | string[] | undefined>;
+
+export interface Reply {
+  status: number;
+  /** With names in lower case. */
+  headers: HeaderMap;
+  /** Decompressed. Absent if it was not wanted. */
+  body?: Buffer;
+  /** Of a redirect: absolute. */
+  location?: string;
+  retryAfterMs?: number;
+}

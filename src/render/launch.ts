@@ -1,0 +1,103 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import type { Browser, LaunchOptions } from 'playwright-core';
+import { InputError, messageOf } from '../model/errors.js';
+
+export interface Launcher {
+  launch(): Promise<Browser>;
+  isSingleProcess: boolean;
+}
+
+const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome', 'msedge'];
+
+/** Where installers put it that leave PATH alone. */
+const USUAL_PLACES = [
+  '/Applications/Chromium.app/Contents/MacOS/Chromium',
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
+  'C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe',
+];
+
+/**
+ * The browser has no network of its own. No name or address resolves, and WebRTC, which would not ask, gets no UDP.
+ * So whatever `Traffic` does not answer goes nowhere: WebSockets, popups, preconnects, and Chromium's own calls home.
+ */
+const OFFLINE = [
+  '--host-resolver-rules=MAP * ~NOTFOUND',
+  '--no-proxy-server',
+  '--disable-quic',
+  '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+  '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
+];
+
+/** An image that is not asked for, unlike one that is refused, makes no script swap it for a placeholder. */
+const NO_IMAGES = '--blink-settings=imagesEnabled=false';
+
+/** Lambda allows neither the sandbox nor child processes of the kind that Chromium starts. */
+const IN_LAMBDA = ['--single-process', '--no-zygote', '--in-process-gpu', '--disable-webgl'];
+
+/** Finds what rendering needs, or says how to get it. Nothing is started yet. */
+export async function findLauncher(setting: string | undefined): Promise<Launcher> {
+  const { chromium } = await import('playwright-core').catch(lacks('playwright-core'));
+  const isLambda = process.env.AWS_LAMBDA_FUNCTION_NAME !== undefined && setting === undefined;
+  const place: LaunchOptions = isLambda
+    ? { executablePath: await unpackLambdaBuild(), args: IN_LAMBDA, chromiumSandbox: false }
+    : // As root, Chromium does not start with its sandbox.
+      { executablePath: findProgram(setting, chromium.executablePath()), chromiumSandbox: process.getuid?.() !== 0 };
+  const options: LaunchOptions = {
+    ...place,
+    args: [...(place.args ?? []), ...OFFLINE, NO_IMAGES],
+    ignoreDefaultArgs: ['--disable-popup-blocking'],
+    env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('AWS_'))),
+    // A signal stops the crawl, which then closes the browser.
+    handleSIGINT: false,
+    handleSIGTERM: false,
+    handleSIGHUP: false,
+  };
+  const launch = (): Promise<Browser> =>
+    chromium.launch(options).catch((error: unknown) => {
+      throw new InputError(`${place.executablePath} does not start as Chromium: ${causeOf(messageOf(error))}`);
+    });
+  return { launch, isSingleProcess: isLambda };
+}
+
+async function unpackLambdaBuild(): Promise<string> {
+  const { default: build } = await import('@sparticuz/chromium').catch(lacks('@sparticuz/chromium'));
+  return build.executablePath();
+}
+
+function lacks(name: string): (error: NodeJS.ErrnoException) => never {
+  return (error) => {
+    if (error.code !== 'ERR_MODULE_NOT_FOUND') throw error;
+    throw new InputError(`Rendering needs a package that is not installed. Run: npm install ${name}`);
+  };
+}
+
+function findProgram(setting: string | undefined, playwrightsOwn: string): string {
+  const folders = process.env.PATH?.split(delimiter).filter(Boolean) ?? [];
+  const onPath = (name: string): string[] => folders.map((folder) => join(folder, name));
+  const places = setting
+    ? [setting, ...onPath(setting)]
+    : [...PROGRAMS.flatMap(onPath), ...USUAL_PLACES, playwrightsOwn];
+  const found = places.find(isProgram);
+  if (found) return found;
+  throw new InputError(
+    `${setting ? `There is no program ${setting}` : 'Rendering needs Chromium, and there is none on PATH'}. ` +
+      'Install it (apt install chromium, or npx playwright-core install chromium), or give its path with --chromium.',
+  );
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Playwright's message goes on with the whole command line and log. */
+function causeOf(message: string): string {
+  if (!/sandboxing failed|no usable sandbox/i.test(message)) return message.split('\n', 1).join('');
+  return "it cannot set up its sandbox. Install your system's own package (on Debian, with chromium-sandbox).";
+}
