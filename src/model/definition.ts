@@ -33,13 +33,18 @@ export interface Page extends Content {
   readonly title?: string;
   /** Absolute. */
   readonly links: readonly string[];
+  /** The main content, as `export` gives it. Empty if the type has none. */
+  readonly markdown: string;
 }
 
-export interface VisitContext {
+export interface PageContext {
   readonly page: Page;
   readonly request: QueuedRequest;
   /** Cheerio, built only when it is touched. */
   readonly $: CheerioAPI;
+}
+
+export interface VisitContext extends PageContext {
   /** Relative URLs resolve against the page. Scope and rules do not apply; robots.txt and the guard do. */
   enqueue(request: Link | Link[]): void;
   /** Adds a JSON value to the page's `data`. */
@@ -64,7 +69,7 @@ export type Send = (
   options?: { proxy?: string },
 ) => Promise<CrawlResponse & { headers: HeaderMap; body?: Buffer }>;
 
-export interface ClassifyContext extends Pick<VisitContext, 'page' | 'request' | '$'> {
+export interface ClassifyContext extends PageContext {
   readonly status: number;
   /** With names in lower case. */
   readonly headers: HeaderMap;
@@ -83,7 +88,7 @@ export interface Hooks {
   /** Is called for each fetched page: one function, or one for each `type` with `default` for the rest. */
   visit?: Handler | Record<string, Handler>;
   /** Sees all the requests that a page is about to add, and returns those to add. It may change them. */
-  next?(requests: CrawlRequest[], from: Pick<VisitContext, 'page' | 'request' | '$'>): Awaitable<RequestInput[]>;
+  next?(requests: CrawlRequest[], from: PageContext): Awaitable<RequestInput[]>;
   /** Returns `false` to pass over a stored request. It is then `skipped`, with reason `passed-over`. */
   shouldFetch?(request: QueuedRequest): Awaitable<boolean>;
   /** Makes every request, robots.txt too. Pacing, retries and storage still apply. */

@@ -7,27 +7,30 @@ import { paramDropper } from '../policy/drop-params.js';
 import { ResponseContent } from './content.js';
 import { contentTypeOf } from './examine.js';
 import type { Examiner } from './examiner.js';
-import { LinkResolver } from './links.js';
+import { isShell, renderFilter } from './shell.js';
 import { readSitemap } from './sitemap.js';
-import { createVisitor } from './visit.js';
 
 export type PageReader = (request: QueuedUrl, reply: Reply) => Promise<Reading>;
 
 /** Returns the function that turns a reply into a record's facts, its links, its data and its WARC record. */
 export async function createReader(settings: Settings, hooks: Hooks, examiner: Examiner): Promise<PageReader> {
-  const visit = hooks.visit || hooks.next ? await createVisitor(settings, hooks) : undefined;
+  const visit = hooks.visit || hooks.next ? (await import('./visit.js')).createVisitor(settings, hooks) : undefined;
+  const isRendered = settings.renderAuto ? () => true : renderFilter(settings);
 
-  return async (request, { status, headers, body }): Promise<Reading> => {
+  return async (request, reply): Promise<Reading> => {
     const { url } = request;
+    const { status, headers, body } = reply;
     if (request.role === 'sitemap') {
       return status < 300 && body ? readSitemap(url, body, paramDropper(settings.dropParams)) : { facts: {} };
     }
     if (!body) return { facts: { contentType: contentTypeOf(headers) } };
-    const { facts, outlinks, base, warc, bodyHash } = await examiner.examine({ url, status, headers, body });
+    const examined = await examiner.examine({ url, status, headers, body });
+    const { facts, outlinks, warc, bodyHash } = examined;
     facts.bodyHash = bodyHash;
-    if (!visit || !outlinks) return { facts, outlinks, warc };
-    const content = new ResponseContent(headers, body);
-    const resolver = new LinkResolver(url, base, content.linkEncoding);
-    return { facts, ...(await visit({ request, status, content, facts, outlinks, resolver })), warc };
+    const reading: Reading = { facts, outlinks, warc };
+    if (!outlinks) return reading;
+    if (!isRendered(url) && isShell(new ResponseContent(headers, body))) reading.isShell = true;
+    // A page whose handler failed leads nowhere.
+    return visit ? { ...reading, outlinks: undefined, ...(await visit(request, reply, examined)) } : reading;
   };
 }

@@ -1,45 +1,33 @@
-import type { CheerioAPI } from 'cheerio';
-import type { Handler, Hooks, Link, Page, VisitContext } from '../model/definition.js';
+import type { Handler, Hooks, Link, VisitContext } from '../model/definition.js';
 import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import type { Settings } from '../model/options.js';
 import type { QueuedUrl } from '../model/queued-url.js';
-import type { Facts, Outlinks, Reading } from '../model/reading.js';
+import type { Outlinks, Reading } from '../model/reading.js';
+import type { Reply } from '../model/reply.js';
 import { type CrawlRequest, isTooLong, type Json, keyOf, toJson, toRequest } from '../model/request.js';
 import { Rules } from '../policy/rules.js';
-import type { ResponseContent } from './content.js';
-import type { LinkResolver } from './links.js';
-import { queuedRequest, runUserCode } from './user-code.js';
-
-export interface Visit {
-  request: QueuedUrl;
-  status: number;
-  content: ResponseContent;
-  facts: Facts;
-  outlinks: Outlinks;
-  resolver: LinkResolver;
-}
+import type { Parsed } from './examine.js';
+import { pageContext } from './hook-context.js';
+import { LinkResolver } from './links.js';
+import { runUserCode } from './user-code.js';
 
 type Visited = Pick<Reading, 'outlinks' | 'data' | 'failure'>;
 
-/** Returns the function that runs the user's handler and `next` hook on a fetched page. */
-export async function createVisitor(settings: Settings, hooks: Hooks): Promise<(visit: Visit) => Promise<Visited>> {
-  const { loadDom } = await import('./dom.js');
+/** Runs the user's handler and `next` hook on a fetched page. */
+export type Visitor = (request: QueuedUrl, reply: Reply, parsed: Parsed) => Promise<Visited>;
+
+export function createVisitor(settings: Settings, hooks: Hooks): Visitor {
   const rules = new Rules(settings);
 
-  async function run(visit: Visit): Promise<Visited> {
-    const { request, content, outlinks, resolver } = visit;
+  async function run(request: QueuedUrl, reply: Reply, parsed: Parsed): Promise<Visited> {
+    const { outlinks = {}, base } = parsed;
     const data: Json[] = [];
     const enqueued: CrawlRequest[] = [];
     let dataBytes = 0;
-    let $: CheerioAPI | undefined;
-    const context: VisitContext = {
-      page: pageOf(visit),
-      request: queuedRequest(request),
-      get $() {
-        $ ??= loadDom(content, resolver.base);
-        return $;
-      },
+    const seen = pageContext(request, reply, parsed);
+    const resolver = new LinkResolver(request.url, base, seen.page.linkEncoding);
+    const actions: Pick<VisitContext, 'enqueue' | 'emit'> = {
       enqueue(links) {
         for (const request of toRequests([links].flat(), resolver)) enqueued.push(request);
         if (enqueued.length > LIMITS.linksPerPage)
@@ -53,8 +41,11 @@ export async function createVisitor(settings: Settings, hooks: Hooks): Promise<(
         data.push(JSON.parse(json));
       },
     };
+    const context = Object.assign(seen, actions);
     await handlerFor(hooks, request.type)?.(context);
-    const chosen = hooks.next ? await askNext(hooks.next, context, visit, enqueued) : { enqueued };
+    const chosen = hooks.next
+      ? await askNext(hooks.next, context, { request, outlinks, resolver }, enqueued)
+      : { enqueued };
     // Copies, since a handler may keep `emit` and `enqueue` and call them after it has returned.
     return {
       outlinks: { ...outlinks, ...chosen, enqueued: chosen.enqueued.length > 0 ? [...chosen.enqueued] : undefined },
@@ -66,7 +57,7 @@ export async function createVisitor(settings: Settings, hooks: Hooks): Promise<(
   async function askNext(
     next: NonNullable<Hooks['next']>,
     context: VisitContext,
-    { request, outlinks, resolver }: Visit,
+    { request, outlinks, resolver }: { request: QueuedUrl; outlinks: Outlinks; resolver: LinkResolver },
     enqueued: CrawlRequest[],
   ): Promise<{ enqueued: CrawlRequest[]; dropped: string[] }> {
     const scope = rules.scopeOf(request);
@@ -81,7 +72,7 @@ export async function createVisitor(settings: Settings, hooks: Hooks): Promise<(
     return { enqueued: toRequests(answer, resolver).filter((request) => !isAutomatic(request)), dropped: [...dropped] };
   }
 
-  return (visit) => runUserCode(() => run(visit));
+  return (request, reply, parsed) => runUserCode(() => run(request, reply, parsed));
 }
 
 function handlerFor({ visit }: Hooks, type: string | undefined): Handler | undefined {
@@ -96,10 +87,4 @@ function toRequests(links: Link[], resolver: LinkResolver): CrawlRequest[] {
     const url = given.url == null ? undefined : resolver.resolve(String(given.url));
     return url && !isTooLong(url) ? toRequest({ ...given, url }) : [];
   });
-}
-
-function pageOf({ request, status, content, facts, outlinks }: Visit): Page {
-  const { url, depth } = request;
-  const { contentType, title } = facts;
-  return Object.assign(content, { url, depth, status, contentType, title, links: [...(outlinks.links ?? [])] });
 }
