@@ -27,7 +27,7 @@ const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json
 
 rmSync(OUT, { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: { ripplecrawl: 'dist/src/cli/main.js', 'examiner-thread': 'dist/src/page/examiner-thread.js' },
+  entryPoints: { ripplecrawl: 'dist/src/cli/main.js', 'pool-worker': 'dist/src/page/pool-worker.js' },
   outdir: OUT,
   bundle: true,
   splitting: true,

@@ -27,6 +27,14 @@ export interface Parsed {
   base?: string;
 }
 
+const PARSE_OPTIONS = ['images', 'userAgent', 'dropParams', 'autoLinks', 'ignoreRobots', 'checkAssets'] as const;
+
+export type ParseOptions = Pick<Settings, (typeof PARSE_OPTIONS)[number]>;
+
+/** They go to another thread with each page, so the rest of the settings stays behind. */
+export const parseOptionsOf = (settings: Settings): ParseOptions =>
+  Object.fromEntries(PARSE_OPTIONS.map((name) => [name, settings[name]])) as ParseOptions;
+
 export const contentTypeOf = (headers: HeaderMap): string | undefined =>
   headerOf(headers, 'content-type')?.slice(0, LONGEST_TEXT);
 
@@ -35,7 +43,7 @@ export function pack(response: StoredResponse): Packed {
   return { bodyHash, warc: packResponse(response, bodyHash) };
 }
 
-export function parse({ url, status, headers, body }: StoredResponse, settings: Settings): Parsed {
+export function parse({ url, status, headers, body }: StoredResponse, settings: ParseOptions): Parsed {
   const facts: Facts = { contentType: contentTypeOf(headers), bytes: body.length };
   if (status >= 300) return { facts };
   const content = new ResponseContent(headers, body);
