@@ -1,7 +1,7 @@
 import type { Counts } from '../model/counts.js';
 import type { CrawlStatus } from '../model/status.js';
 
-// How figures are put to people, in a terminal and in the report.
+// How figures are put to people, in a terminal, the report and the console. This file also runs in browsers.
 
 export const number = (value: number): string => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
 
@@ -18,8 +18,20 @@ export function duration(ms: number): string {
 export const dollars = (usd: number): string => `$${usd.toFixed(usd < 0.1 ? 4 : 2)}`;
 
 export function size(bytes: number): string {
+  if (bytes < 1e3) return `${number(bytes)} B`;
   if (bytes < 1e6) return `${number(bytes / 1e3)} kB`;
   return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}
+
+/** A URL as an address bar shows it. Spaces, invisible characters and those that change the direction stay escaped. */
+export function readableUrl(url: string): string {
+  return url.replace(/(?:%[89a-f][\da-f])+/gi, (escapes) => {
+    try {
+      return decodeURIComponent(escapes).replace(/[\p{C}\p{Z}]/gu, encodeURIComponent);
+    } catch {
+      return escapes;
+    }
+  });
 }
 
 export const byCount = (counts: Counts): [string, number][] => Object.entries(counts).sort(([, a], [, b]) => b - a);
@@ -29,6 +41,11 @@ const ENDINGS: Record<string, string> = {
   'max-pages': 'Finished at the page limit',
   requested: 'Stopped',
   ceiling: 'Stopped at the ceiling',
+  'max-duration': 'Stopped at the time limit',
+  unreachable: 'Stopped, as a host stayed unreachable',
+  blocked: 'Stopped, as a host blocks the crawl',
+  'logged-out': 'Stopped, as the crawl was logged out',
+  handler: 'Stopped, as its handlers keep failing',
   killed: 'Stopped, as its process was killed',
   error: 'Failed',
   deleting: 'Being deleted',
