@@ -1,0 +1,67 @@
+// What a check finds. This also runs in a browser.
+
+export const FAULT_KINDS = ['page', 'asset', 'anchor', 'external'] as const;
+
+/** `external` is a link or an asset outside the scope. */
+export type FaultKind = (typeof FAULT_KINDS)[number];
+
+/** One answer on a link's way. */
+export interface Hop {
+  url: string;
+  status?: number;
+}
+
+/** A link that has to be mended. */
+export interface Referrer {
+  /** The page or style sheet that holds it. */
+  page: string;
+  /** Where the link points, made absolute. With a redirect on the way, this is not the broken URL. */
+  href: string;
+  /** The link's text, or an image's `alt`. */
+  text: string;
+  /** The link as it stands in the source. Absent if a handler enqueued it. */
+  written?: string;
+  /** The redirects from `href` to the broken URL, `href` first. */
+  via?: Hop[];
+}
+
+export interface Fault {
+  /** Of a missing anchor, with its fragment. */
+  url: string;
+  kind: FaultKind;
+  /** The HTTP status, if there was an answer. */
+  status?: number;
+  /** The record's reason, or `missing-anchor`. */
+  reason: string;
+  message: string;
+  /** Empty for a seed, and for a URL that only a sitemap names. */
+  from: Referrer[];
+  /** How many links there are, if `from` has only the first. */
+  fromCount?: number;
+}
+
+export interface RedirectChain {
+  /** From a URL that nothing redirects to, up to and with the last answer. A loop ends with a URL that it had before. */
+  hops: Hop[];
+  /** `unseen`: the last URL was not requested, being out of scope or still pending. */
+  end: 'ok' | 'broken' | 'loop' | 'unseen';
+}
+
+export interface CheckResult {
+  /** Sorted by kind and URL. */
+  faults: Fault[];
+  /** Of all faults, also those past `maxFaults`. */
+  faultCount: number;
+  redirects: RedirectChain[];
+  /** How many of each were looked at. */
+  checked: Record<FaultKind, number>;
+}
+
+export interface CheckOptions {
+  /** Whether to look for missing anchors, which reads every stored page. @default true */
+  anchors?: boolean;
+  /** Limits for a report. There are none by default. */
+  maxFaults?: number;
+  maxReferrers?: number;
+  signal?: AbortSignal;
+}
