@@ -1,4 +1,30 @@
-import { type Element, findAll, isElement, type Node, names } from './tree.js';
+import { select } from './main-content/selectors.js';
+import { names, UNSEEN } from './tags.js';
+import { type Element, findAll, isElement, type Node, removeAll } from './tree.js';
+
+export interface ContentSelectors {
+  /** A CSS selector for the main content. Where nothing matches, the content is found as usual. */
+  content?: string;
+  /** A CSS selector for what to leave out. */
+  remove?: string;
+}
+
+const NOT_TEXT = names('svg canvas object embed audio video select textarea input dialog');
+const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
+
+function isUnseen({ name, attributes: { hidden, role, style } }: Element): boolean {
+  if (UNSEEN.has(name) || NOT_TEXT.has(name)) return true;
+  if (name === 'html' || name === 'body' || role === 'tabpanel' || hidden === 'until-found') return false;
+  return hidden !== undefined || (style !== undefined && HIDING_STYLE.test(style));
+}
+
+export function mainContent(page: Element, { content, remove }: ContentSelectors): Element[] {
+  const chosen = select(page, content);
+  const unwanted = new Set(select(page, remove));
+  const isDropped = (element: Element): boolean => unwanted.has(element) || isUnseen(element);
+  for (const root of chosen.length > 0 ? chosen : [page]) removeAll(root, isDropped);
+  return chosen.length > 0 ? chosen.filter((root) => !unwanted.has(root)) : [findContent(page)];
+}
 
 /** Characters of text outside links, and inside them. */
 interface Weight {
@@ -20,7 +46,7 @@ const CLEAR_PROSE = 1000;
 const CLEAR_SHARE = 0.75;
 
 /** What the page is about, without navigation and footers. In doubt it keeps text, and at worst it keeps all. */
-export function mainContent(page: Element): Element {
+function findContent(page: Element): Element {
   const scales = new Scales();
   const marked = scales.heaviest(findAll(page, isMain));
   const root = marked ?? page;
@@ -28,7 +54,12 @@ export function mainContent(page: Element): Element {
   const content = soleArticle(pruned, scales) ?? (marked ? pruned : densest(pruned, scales));
   if (scales.total(content) === 0) return page;
   const [title] = findAll(content, isTitle).length > 0 ? [] : findAll(pruned, isTitle);
-  return { name: 'div', attributes: {}, children: title ? [title, ...content.children] : content.children };
+  return {
+    name: 'div',
+    attributes: {},
+    parent: undefined,
+    children: title ? [title, ...content.children] : content.children,
+  };
 }
 
 const isMain = ({ name, attributes }: Element): boolean => name === 'main' || attributes.role === 'main';

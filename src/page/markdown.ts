@@ -1,23 +1,45 @@
-import { htmlToMarkdown as convert } from '@mdream/js/core';
 import type { ResponseContent } from './content.js';
 import { LinkResolver } from './links.js';
-import { mainContent } from './main-content.js';
-import { plainHtml } from './plain-html.js';
+import { type ContentSelectors, mainContent } from './main-content.js';
+import { type Section, sectionsOfText } from './markdown/sections.js';
+import { writeSections } from './markdown/writer.js';
 import { parseTree } from './tree.js';
 
-/** A page's main content, with absolute links. */
-export function markdownOf(content: ResponseContent, url: string): string | undefined {
-  if (!content.isHtml)
-    return /^text\/(plain|markdown)$/.test(content.mediaType.essence ?? '') ? content.html : undefined;
-  const { html, encoding } = content;
-  const { root, base } = parseTree(html);
-  const resolver = new LinkResolver(url, base, encoding);
-  return convert(plainHtml(mainContent(root), (href) => absolute(href, resolver))).trim();
+export { checkSelector } from './main-content/selectors.js';
+export { type Section, sectionsOfText };
+
+export interface MarkdownOptions extends ContentSelectors {
+  /** With `false`, links keep only their text and images are left out. */
+  links?: boolean;
+}
+
+const isPlainText = ({ mediaType }: ResponseContent): boolean =>
+  /^text\/(plain|markdown)$/.test(mediaType.essence ?? '');
+
+/** A page's main content, with absolute links. The same body and URL always give the same text. */
+export function markdownOf(content: ResponseContent, url: string, options?: MarkdownOptions): string | undefined {
+  if (!content.isHtml) return isPlainText(content) ? content.html : undefined;
+  return sectionsOf(content, url, options)
+    ?.flatMap(({ blocks }) => blocks)
+    .join('\n\n');
+}
+
+/** The same Markdown, cut at its headings. */
+export function sectionsOf(
+  content: ResponseContent,
+  url: string,
+  options: MarkdownOptions = {},
+): Section[] | undefined {
+  if (!content.isHtml) return isPlainText(content) ? sectionsOfText(content.html) : undefined;
+  const { root, base } = parseTree(content.html);
+  const resolver = new LinkResolver(url, base, content.encoding);
+  const resolve = options.links === false ? undefined : (href: string) => absolute(href, resolver);
+  return writeSections(mainContent(root, options), resolve);
 }
 
 /** Unlike a link to follow, one to read keeps its fragment, and may be an address. Scripts and inline data go. */
 function absolute(href: string, resolver: LinkResolver): string | undefined {
-  if (/^\s*(mailto|tel|ftp):/i.test(href)) return URL.parse(href)?.href;
+  if (/^\s*(mailto|tel|ftp):/i.test(href)) return URL.parse(href)?.href.replaceAll(' ', '%20');
   const url = resolver.resolve(href);
   const mark = href.indexOf('#');
   return url && mark >= 0 ? url + new URL(href.slice(mark), url).hash : url;

@@ -1,38 +1,32 @@
 import { ShallowParser } from './shallow-parser.js';
+import { BLOCKS } from './tags.js';
 
 export interface Element {
   name: string;
-  attributes: Record<string, string>;
+  attributes: Record<string, string | undefined>;
   children: Node[];
+  parent: Element | undefined;
 }
 
 export type Node = Element | string;
 
-export const names = (list: string): Set<string> => new Set(list.trim().split(/\s+/));
-
 export const isElement = (node: Node): node is Element => typeof node !== 'string';
-
-const UNSEEN = names(`script style template title iframe noembed noframes datalist svg canvas object embed audio video
-  select textarea input dialog rp annotation annotation-xml`);
-const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 
 /** Deeper elements give only their text, so that no page can overflow the stack of whatever walks the tree. */
 const DEEPEST = 200;
 
-/** The visible part of a page, and its `base`. A fraction of the cost of a full DOM. */
+/** A page's elements, and its `base`, at a fraction of the cost of a full DOM. */
 export function parseTree(html: string): { root: Element; base?: string } {
-  const root: Element = { name: 'body', attributes: {}, children: [] };
-  /** For each open tag, the element that takes its content. An unseen one is attached to nothing. */
+  const root: Element = { name: '', attributes: {}, children: [], parent: undefined };
+  /** For each open tag, the element that takes its content. */
   const open = [root];
   let base: string | undefined;
   new ShallowParser({
     onopentag(name, attributes) {
       const parent = open.at(-1) ?? root;
       if (name === 'base') base ??= attributes.href;
-      const element = { name, attributes, children: [] };
-      const isFlattened = open.length > DEEPEST || name === 'html' || name === 'head' || name === 'body';
-      if (name !== 'body' && name !== 'html' && isUnseen(element)) open.push(element);
-      else if (isFlattened) open.push(parent);
+      const element = { name, attributes, children: [], parent };
+      if (open.length > DEEPEST) open.push(parent);
       else {
         parent.children.push(element);
         open.push(element);
@@ -51,15 +45,10 @@ export function parseTree(html: string): { root: Element; base?: string } {
   return { root, base };
 }
 
-/** A closed tab is one click from being seen. */
-function isUnseen({ name, attributes: { hidden, role, style } }: Element): boolean {
-  if (UNSEEN.has(name)) return true;
-  if (role === 'tabpanel' || hidden === 'until-found') return false;
-  return hidden !== undefined || (style !== undefined && HIDING_STYLE.test(style));
-}
+type Test = (element: Element) => boolean;
 
 /** The outermost elements below `root` that pass, in the page's order. */
-export function findAll(root: Element, passes: (element: Element) => boolean, found: Element[] = []): Element[] {
+export function findAll(root: Element, passes: Test, found: Element[] = []): Element[] {
   for (const child of root.children) {
     if (!isElement(child)) continue;
     if (passes(child)) found.push(child);
@@ -68,9 +57,38 @@ export function findAll(root: Element, passes: (element: Element) => boolean, fo
   return found;
 }
 
+/** The first element below `root` that passes. */
+export function find(root: Element, passes: Test): Element | undefined {
+  for (const child of root.children) {
+    const found = isElement(child) && (passes(child) ? child : find(child, passes));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** Takes the elements that pass out of the tree, from the top down. */
+export function removeAll(root: Element, passes: Test): void {
+  const { children } = root;
+  let kept = 0;
+  for (const child of children) {
+    if (isElement(child)) {
+      if (passes(child)) continue;
+      removeAll(child, passes);
+    }
+    children[kept++] = child;
+  }
+  if (kept < children.length) children.length = kept;
+}
+
+/** The text as it is written, with a line break after each block, since some highlighters make one of each line. */
 export function textOf(node: Node): string {
-  if (!isElement(node)) return node;
-  const text = node.children.map(textOf).join('');
-  // Some highlighters make a `div` of each line.
-  return node.name === 'br' || (node.name === 'div' && !text.endsWith('\n')) ? `${text}\n` : text;
+  const pieces: string[] = [];
+  const collect = (part: Node): void => {
+    if (!isElement(part)) return void pieces.push(part);
+    part.children.forEach(collect);
+    const endsLine = BLOCKS.has(part.name) && part.name !== 'td' && !pieces.at(-1)?.endsWith('\n');
+    if (endsLine || part.name === 'br') pieces.push('\n');
+  };
+  collect(node);
+  return pieces.join('');
 }

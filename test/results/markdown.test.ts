@@ -24,7 +24,7 @@ test.each([
   [
     'tables with spans',
     '<table><tr><th>a<th>b<tr><td colspan=2><p>c|d</p><p>e</table>',
-    /\| a \| b \|\n\| --- \| --- \|\n\| c\\\|d e \| +\|/,
+    /\| a \| b \|\n\| --- \| --- \|\n\| c\\\|d<br>e \| +\|/,
   ],
   ['sections that are laid out as a list', '<ul><li><h2>A</h2><h3>B</h3>c</ul>', '## A\n\n### B\n\nc'],
   [
@@ -32,6 +32,7 @@ test.each([
     '<header>Logo</header><nav>Menu</nav><main>Text<div class=share><a href=/s>Share</a></div></main><footer>Legal</footer>',
     'Text',
   ],
+  ['a link around emphasis around a block', '<a href=x><b><div>Hi</div></b></a>', '[**Hi**](https://a.example/docs/x)'],
   ['the text of a page with no main content', '<nav>Only this</nav>', 'Only this'],
   ["a site's markup as text", '<p>&lt;script&gt; *a*', '\\<script> \\*a\\*'],
   ['the text of a page that is nested without end', `${'<div>'.repeat(1_000_000)}Deep`, 'Deep'],

@@ -1,4 +1,5 @@
-import { type Element, findAll, names } from './tree.js';
+import { names } from '../tags.js';
+import { type Element, findAll } from '../tree.js';
 
 /** A Markdown cell is one line, and cannot hold these. */
 const TOO_BIG_FOR_A_CELL = names('table pre h1 h2 h3 h4 h5 h6');

@@ -1,0 +1,118 @@
+/** What stands before and after a stretch of text: emphasis, or the two halves of a link. */
+export interface Mark {
+  open: string;
+  close: string;
+}
+
+/** What Markdown would read as markup anywhere in a line. An underscore inside a word is none. */
+const MARKUP = /[\\`*[\]]|<(?=[a-z/!?]|$)|&(?=#?\w+;)|~(?=~)|(?<=~)~|(?<![a-z\d])_|_(?![a-z\d])/gi;
+const MAY_BE_MARKUP = /[\\`*[\]<&~_]/;
+/** What it would read as markup at the start of one. */
+const BLOCK_MARKUP = /^(?:(?=>|#{1,6}(?: |$)|[-+](?: |$)|[-=|:][-=|: ]*$|\|)|\d{1,9}(?=[.)](?: |$)))/;
+const UNTIDY_SPACE = /[\t\n\f\r\u00a0]| {2}/;
+const SPACES = /[ \t\n\f\r\u00a0]+/g;
+
+export const escaped = (text: string): string => (MAY_BE_MARKUP.test(text) ? text.replace(MARKUP, '\\$&') : text);
+
+export const collapsed = (text: string): string => (UNTIDY_SPACE.test(text) ? text.replace(SPACES, ' ') : text);
+
+/** A run of backticks that is longer than any in the code. */
+export function fenceFor(code: string, shortest: number): string {
+  const runs = code.match(/`+/g) ?? [];
+  return '`'.repeat(runs.reduce((length: number, run: string) => Math.max(length, run.length + 1), shortest));
+}
+
+/**
+ * Builds the text of one paragraph, heading or cell after another. A mark is written only when text comes for it. So
+ * it always touches its text, and one that HTML puts around several blocks is repeated inside each of them.
+ */
+export class Line {
+  /** The marks of the elements that are open, outermost first. */
+  readonly marks: Mark[] = [];
+  /** The marks that are open in the text so far. */
+  readonly #written: Mark[] = [];
+  #text = '';
+  /** Code that waits for its backticks, since more of it may follow. */
+  #code = '';
+  /** The space or line break that is due if more text follows. */
+  #gap = '';
+
+  get isEmpty(): boolean {
+    return !this.#text && !this.#code;
+  }
+
+  /** Adds a page's text, with its white space collapsed. Returns whether there was more than white space. */
+  add(raw: string, isCode: boolean): boolean {
+    const spaced = collapsed(raw);
+    const text = spaced.trim();
+    if (spaced && (!text || spaced[0] !== text[0])) this.space();
+    if (!text) return false;
+    if (isCode) this.#addCode(text);
+    else if (this.isEmpty || this.#gap.includes('\n')) this.addMarkdown(escaped(text).replace(BLOCK_MARKUP, '$&\\'));
+    else this.addMarkdown(escaped(text));
+    if (spaced.at(-1) !== text.at(-1)) this.space();
+    return true;
+  }
+
+  addMarkdown(markdown: string): void {
+    this.#prepare();
+    this.#text += markdown;
+  }
+
+  space(): void {
+    this.#gap ||= ' ';
+  }
+
+  /** Starts a new line with `gap`, if text stands on both sides. Returns whether one was due already. */
+  break(gap: string): boolean {
+    const isRepeated = this.#gap === gap;
+    this.#gap = gap;
+    return isRepeated;
+  }
+
+  /** Returns the text so far, and starts afresh. */
+  take(): string {
+    this.#closeFrom(0);
+    const text = this.#text;
+    this.#text = '';
+    this.#gap = '';
+    return text;
+  }
+
+  #addCode(code: string): void {
+    const continues = this.#code && this.#gap.length < 2 && this.#sharedMarks() === this.#written.length;
+    if (continues && this.marks.length === this.#written.length) this.#code += this.#gap;
+    else this.#prepare();
+    this.#gap = '';
+    this.#code += code;
+  }
+
+  /** Closes the marks that have ended, and writes the gap and the marks that have begun. */
+  #prepare(): void {
+    const shared = this.#sharedMarks();
+    this.#closeFrom(shared);
+    if (this.#text) this.#text += this.#gap;
+    this.#gap = '';
+    for (let i = shared; i < this.marks.length; i++) {
+      const mark = this.marks[i] as Mark;
+      this.#text += mark.open;
+      this.#written.push(mark);
+    }
+  }
+
+  #sharedMarks(): number {
+    let count = 0;
+    while (count < this.#written.length && this.#written[count] === this.marks[count]) count++;
+    return count;
+  }
+
+  #closeFrom(depth: number): void {
+    if (this.#code) {
+      const fence = fenceFor(this.#code, 1);
+      const padding = fence.length > 1 ? ' ' : '';
+      this.#text += fence + padding + this.#code + padding + fence;
+      this.#code = '';
+    }
+    while (this.#written.length > depth) this.#text += this.#written.pop()?.close;
+  }
+}
