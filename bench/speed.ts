@@ -3,7 +3,6 @@ import { cpus } from 'node:os';
 import { api, bundles } from './speed/api.js';
 import { commands } from './speed/commands.js';
 import { handler, manuals } from './speed/manuals.js';
-import { markdown } from './speed/markdown.js';
 import { manyHosts, scale } from './speed/scale.js';
 import { slowPages } from './speed/slow-pages.js';
 
@@ -16,7 +15,6 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   commands,
   api,
   bundles,
-  markdown,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

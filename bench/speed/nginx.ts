@@ -9,9 +9,11 @@ export const MANUALS = {
   PostgreSQL: '/usr/share/doc/postgresql-doc-15/html',
   Python: '/usr/share/doc/python3.11/html',
   JDK: '/usr/share/doc/openjdk-17-jre-headless/api',
+  SQLite: '/usr/share/doc/sqlite3',
 };
 
-const DEBIAN_PACKAGES = 'apt-get install nginx-light wget wget2 time postgresql-doc-15 python3.11-doc openjdk-17-doc';
+const DEBIAN_PACKAGES =
+  'apt-get install nginx-light wget wget2 time postgresql-doc-15 python3.11-doc openjdk-17-doc sqlite3-doc';
 
 export interface Served {
   url: string;
