@@ -1,11 +1,10 @@
-import { hash } from 'node:crypto';
 import { headerOf } from '../model/headers.js';
 import { LIMITS } from '../model/limits.js';
 import type { Settings } from '../model/options.js';
 import type { Facts, Outlinks } from '../model/reading.js';
 import type { HeaderMap } from '../model/reply.js';
 import { paramDropper } from '../policy/drop-params.js';
-import { packResponse, type StoredResponse } from '../storage/warc.js';
+import { packResponse, type StoredResponse, sha256Of } from '../storage/warc.js';
 import { ResponseContent } from './content.js';
 import { robotsDirectives } from './directives.js';
 import { LinkResolver } from './links.js';
@@ -39,7 +38,7 @@ export const contentTypeOf = (headers: HeaderMap): string | undefined =>
   headerOf(headers, 'content-type')?.slice(0, LONGEST_TEXT);
 
 export function pack(response: StoredResponse): Packed {
-  const bodyHash = `sha256:${hash('sha256', response.body)}`;
+  const bodyHash = sha256Of(response.body);
   return { bodyHash, warc: packResponse(response, bodyHash) };
 }
 
