@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
 import { BROWSER_PACKAGES, copyChromium } from './chromium.js';
+import { ESM_BUNDLE } from './esm-bundle.js';
 
 export interface Contents {
   entry: 'starter' | 'fetcher' | 'advancer';
@@ -24,25 +25,18 @@ export function withBundle<T>({ entry, crawler, withChromium }: Contents, use: (
     export const handler = createHandler(crawler);`;
   try {
     buildSync({
+      ...ESM_BUNDLE,
       stdin: { contents, resolveDir: process.cwd() },
       outdir: folder,
       entryNames: 'index',
       outExtension: { '.js': '.mjs' },
-      bundle: true,
       splitting: true,
       // Names stay, for stack traces and for user code that reads them.
       minifyWhitespace: true,
       minifySyntax: true,
-      format: 'esm',
-      platform: 'node',
-      target: 'node20',
-      mainFields: ['module', 'main'],
       alias: { ripplecrawl: ownFile('src/authoring.js') },
       external: BROWSER_PACKAGES,
       define: { __dirname: 'import.meta.dirname', __filename: 'import.meta.filename' },
-      banner: {
-        js: "import{createRequire as bannerRequire}from'node:module';const require=bannerRequire(import.meta.url);",
-      },
       logLevel: 'silent',
     });
     if (withChromium) copyChromium(folder);

@@ -8,8 +8,8 @@ export interface Answer {
 }
 
 /** A fault that another attempt may not meet. */
-export class Passing extends Error {
-  override name = 'Passing';
+export class TransientError extends Error {
+  override name = 'TransientError';
 
   constructor(
     message: string,
@@ -42,7 +42,7 @@ export function errorOf(answer: Answer, from: string): Error {
   const { status } = answer;
   const reason = reasonIn(answer);
   const told = `${from} answered ${status}${reason ? `: ${reason}` : ''}`;
-  if (status === 429 || status >= 500) return new Passing(told, status === 429);
+  if (status === 429 || status >= 500) return new TransientError(told, status === 429);
   if (isGatewayDenial(answer) && reason) {
     return new InputError(`${told}\nCheck the URL, its stage included, and that your AWS identity may call the API.`);
   }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../model/errors.js';
-import { isLoopback, toApiUrl } from './address.js';
-import { type Answer, errorOf, isGatewayDenial, Passing } from './answer.js';
+import { isLoopback, toApiUrl, tokenFor } from './address.js';
+import { type Answer, errorOf, isGatewayDenial, TransientError } from './answer.js';
 import type { Signer } from './sign.js';
 
-export interface Sending {
+export interface CallOptions {
   query?: Record<string, string | string[] | undefined>;
   body?: object;
   headers?: Record<string, string>;
@@ -26,8 +26,8 @@ export class ApiClient {
     this.url = toApiUrl(url);
   }
 
-  async json<T>(method: string, path: string, sending: Sending = {}): Promise<T> {
-    const { body } = await this.send(method, path, sending);
+  async json<T>(method: string, path: string, call: CallOptions = {}): Promise<T> {
+    const { body } = await this.send(method, path, call);
     try {
       return JSON.parse(String(body));
     } catch {
@@ -36,41 +36,44 @@ export class ApiClient {
   }
 
   /** Rejects unless the answer is a success. Throttling and faults that may pass are waited out. */
-  async send(method: string, path: string, sending: Sending = {}): Promise<Answer> {
+  async send(method: string, path: string, call: CallOptions = {}): Promise<Answer> {
     const url = new URL(path, this.url);
     // A signature covers the query as API Gateway reads it, and there a plus is not a space.
-    url.search = Object.entries(sending.query ?? {})
+    url.search = Object.entries(call.query ?? {})
       .flatMap(([name, values = []]) => [values].flat().map((value) => `${name}=${encodeURIComponent(value)}`))
       .join('&');
     let failingSince: number | undefined;
     for (let pauseMs = 100; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
       try {
-        return await this.#attempt(method, url, sending);
+        return await this.#attempt(method, url, call);
       } catch (error) {
         failingSince ??= Date.now();
-        const isWorthIt = error instanceof Passing && (error.wasTurnedAway || !sending.once);
+        const isWorthIt = error instanceof TransientError && (error.wasTurnedAway || !call.once);
         if (!isWorthIt || Date.now() - failingSince > PATIENCE_MS[this.#hasAnswered ? 'later' : 'first']) throw error;
       }
       await sleep(pauseMs * (0.5 + Math.random()));
     }
   }
 
-  async #attempt(method: string, url: URL, sending: Sending): Promise<Answer> {
-    const body = sending.body && JSON.stringify(sending.body);
-    const headers = { ...(body && { 'content-type': 'application/json' }), ...sending.headers };
-    // `serve` needs no AWS account, so a stack on this machine has to ask for a signature first.
-    const isSigned = this.#signer !== undefined || !isLoopback(url);
-    const signature = isSigned ? await (await this.#loadSigner())(method, url, body) : {};
-    let answer = await exchange(url, { method, body, headers: { ...headers, ...signature } });
-    if (!isSigned && isGatewayDenial(answer)) {
+  async #attempt(method: string, url: URL, call: CallOptions): Promise<Answer> {
+    const body = call.body && JSON.stringify(call.body);
+    const headers = { ...(body && { 'content-type': 'application/json' }), ...call.headers };
+    // `serve` needs no AWS account, so where the API may be one, a stack has to ask for a signature first.
+    const token = tokenFor(url);
+    const isSigned = this.#signer !== undefined || !(token || isLoopback(url));
+    const bearer = token && { authorization: `Bearer ${token}` };
+    const credentials = isSigned ? await (await this.#loadSigner())(method, url, body) : bearer;
+    let answer = await exchange(url, { method, body, headers: { ...headers, ...credentials } });
+    if (!isSigned && isGatewayDenial(answer) && (url.protocol === 'https:' || isLoopback(url))) {
       await this.#loadSigner();
-      return this.#attempt(method, url, sending);
+      return this.#attempt(method, url, call);
     }
-    this.#hasAnswered ||= answer.status < 500;
+    // API Gateway answers 500 when the account has no Lambda to spare, which is worth waiting out.
+    this.#hasAnswered ||= answer.status < 500 || answer.headers.has('x-amzn-requestid');
     const location = answer.status === 303 && answer.headers.get('location');
     // The link carries a signature of its own, and must not be sent ours.
     const from = location ? new URL(location, url) : this.url;
-    if (location) answer = await exchange(from, { headers: sending.headers });
+    if (location) answer = await exchange(from, { headers: call.headers });
     if (answer.status >= 300) throw errorOf(answer, location ? from.origin : from.href);
     return answer;
   }
@@ -87,6 +90,9 @@ async function exchange(url: URL, init: RequestInit): Promise<Answer> {
     return { status: response.status, headers: response.headers, body: Buffer.from(await response.arrayBuffer()) };
   } catch (error) {
     const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-    throw new Passing(`Cannot reach ${url.origin}: ${messageOf(cause) || cause.code}`, cause.code === 'ECONNREFUSED');
+    throw new TransientError(
+      `Cannot reach ${url.origin}: ${messageOf(cause) || cause.code}`,
+      cause.code === 'ECONNREFUSED',
+    );
   }
 }

@@ -14,6 +14,10 @@ export interface RemoteRun {
   /** The id of the crawl to go on with. */
   resume?: string;
   retryFailed?: boolean;
+  /** The id of an earlier crawl to consult. Its seeds hold if there are none here. */
+  since?: string;
+  /** As `since`, with no request made. */
+  replay?: string;
   /** Gives up, as long as the seeds are on their way. */
   signal?: AbortSignal;
 }
@@ -23,9 +27,9 @@ const POLL_MS = { least: 100, most: 2000 };
 
 /** Starts or resumes a crawl, and does not wait for it. */
 export async function beginRun(client: ApiClient, run: RemoteRun): Promise<CrawlStatus> {
-  const { options, resume, retryFailed, signal } = run;
+  const { options, resume, retryFailed, since, replay, signal } = run;
   const path = resume === undefined ? undefined : `${crawlPath(resume)}/resume`;
-  const body = { ...options, ...(await sendSeeds(client, run.seeds, signal)), retryFailed };
+  const body = { ...options, ...(await sendSeeds(client, run.seeds, signal)), retryFailed, since, replay };
   signal?.throwIfAborted();
   if (path) return client.json('POST', path, { body, once: true });
   return client.json('POST', 'crawls', { body, headers: { 'idempotency-key': randomUUID() } });

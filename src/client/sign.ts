@@ -2,6 +2,7 @@ import { Sha256 } from '@aws-crypto/sha256-js';
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
 import { SignatureV4 } from '@smithy/signature-v4';
 import { InputError, messageOf } from '../model/errors.js';
+import { TOKEN_HINT } from './address.js';
 
 /** Returns the headers that sign a request. */
 export type Signer = (method: string, url: URL, body: string | undefined) => Promise<Record<string, string>>;
@@ -10,7 +11,8 @@ function regionOf({ hostname }: URL): string {
   const { AWS_REGION, AWS_DEFAULT_REGION } = process.env;
   const region =
     /\.execute-api\.([a-z\d-]+)\.(?:vpce\.)?amazonaws\./.exec(hostname)?.[1] ?? (AWS_REGION || AWS_DEFAULT_REGION);
-  if (!region) throw new InputError(`The name ${hostname} does not tell the stack's region. Set AWS_REGION.`);
+  if (!region)
+    throw new InputError(`The name ${hostname} does not tell the stack's region. Set AWS_REGION. ${TOKEN_HINT}`);
   return region;
 }
 
@@ -19,7 +21,9 @@ export function createSigner(api: URL): Signer {
   const provider = defaultProvider();
   const credentials = (): ReturnType<typeof provider> =>
     provider().catch((error: unknown) => {
-      throw new InputError(`The stack needs AWS credentials. Log in, or set AWS_PROFILE. (${messageOf(error)})`);
+      throw new InputError(
+        `The stack needs AWS credentials. Log in, or set AWS_PROFILE. ${TOKEN_HINT} (${messageOf(error)})`,
+      );
     });
   const signature = new SignatureV4({
     service: 'execute-api',
