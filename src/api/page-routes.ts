@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { InputError, NotFoundError } from '../model/errors.js';
-import type { PageRecord } from '../model/record.js';
+import { type PageRecord, STATES } from '../model/record.js';
 import { idOf, quote } from '../model/request.js';
 import { toSeed } from '../model/seeds.js';
 import { toRecord } from '../results/record.js';
@@ -9,7 +9,7 @@ import { type StoredPage, toStoredPage } from '../results/stored-page.js';
 import type { Clock } from '../storage/ports.js';
 import { API_LIMITS } from './limits.js';
 import { choiceParameter, limitParameter, type Route, route } from './route.js';
-import { nextSchema, PAGE_STATES, pageSchema, recordSchema } from './schemas.js';
+import { nextSchema, pageSchema, recordSchema } from './schemas.js';
 import { sourceOf } from './source-routes.js';
 
 const TEXT_TYPE = /^text\/|[/+](?:json|xml|javascript)\s*(?:;|$)/i;
@@ -18,7 +18,7 @@ const TEXT_TYPE = /^text\/|[/+](?:json|xml|javascript)\s*(?:;|$)/i;
 const CURSOR = /^([\da-f]*)~(.+)$/;
 
 const pagesQuery = z.object({
-  state: choiceParameter(PAGE_STATES),
+  state: choiceParameter(STATES),
   limit: limitParameter(1000, 100),
   cursor: z.string().regex(CURSOR, { error: 'is not one that this list gave out' }).optional(),
 });

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { CHANGES, recordSchema as recordFields, STATES, structuredSchema } from '../model/record.js';
 
 // These describe replies, for the OpenAPI document. A reply may gain fields.
 
 export const CRAWL_STATES = ['running', 'finished', 'stopped', 'failed'] as const;
-export const PAGE_STATES = ['fetched', 'redirected', 'failed', 'skipped', 'pending'] as const;
 
 const text = z.string();
 const count = z.int();
@@ -28,13 +28,17 @@ export const requestSchema = z
 export const briefSchema = z.looseObject({
   id: text,
   state: z.enum(CRAWL_STATES),
-  reason: text.describe('Why it ended: complete, max-pages, requested, ceiling, killed, error or deleting').optional(),
+  reason: text
+    .describe(
+      'Why it ended: complete, max-pages, requested, ceiling, max-duration, unreachable, blocked, logged-out, handler, killed, error or deleting',
+    )
+    .optional(),
   seeds: z.array(text).describe('The first few'),
   seedCount: count,
   labels: z.record(text, text),
   createdAt: time,
   endedAt: time.optional(),
-  counts: z.record(z.enum(PAGE_STATES), count).describe('Records, by state'),
+  counts: z.record(z.enum(STATES), count).describe('Records, by state'),
 });
 
 export type Brief = z.infer<typeof briefSchema>;
@@ -44,6 +48,18 @@ export const statusSchema = briefSchema.extend({
   stopping: z.literal(true).describe('It has been asked to stop, and is committing what it has').optional(),
   depth: count.describe('The open level'),
   durationMs: count.describe('Of the latest run'),
+  totalDurationMs: count.describe('Of all runs together'),
+  since: text.describe('The earlier crawl that this one consults').optional(),
+  changes: z.record(z.enum(CHANGES), count).describe('With since: pages, by how they compare').optional(),
+  items: count.describe('What handlers emitted'),
+  shells: count.describe('Pages that were not rendered, and whose HTML is only a shell for scripts'),
+  errors: z
+    .array(z.looseObject({ message: text, url: text, pages: count }))
+    .describe("Pages on which the user's code failed in the same way, the most frequent first"),
+  moduleChanged: z.literal(true).describe('A resume came with another crawler module').optional(),
+  waits: z
+    .array(z.looseObject({ host: text, reason: text, message: text, since: time, givenUp: z.literal(true).optional() }))
+    .describe('Hosts that the crawl is waiting for, or has given up waiting for'),
   requests: count,
   bytes: count.describe('Of bodies, decompressed'),
   reasons: counts.describe('Failed and skipped records, by reason'),
@@ -57,35 +73,47 @@ export const statusSchema = briefSchema.extend({
   options: anyObject.describe('Without secrets'),
 });
 
-export const recordSchema = z
-  .looseObject({
-    parent: text,
-    status: count,
-    contentType: text,
-    fetchedAt: time,
-    durationMs: z.number(),
-    bytes: count,
-    bodyHash: text,
-    location: text.describe('Of a redirect: absolute'),
-    title: text,
-    description: text,
-    canonical: text,
-    noindex: z.boolean(),
-    reason: text.describe('Why it failed or was skipped: a stable word, such as http-status or robots'),
-    message: text,
-    key: text,
-    type: text,
-    meta: anyObject,
-    data: z.array(z.unknown()).describe('What handlers emitted'),
-  })
-  .partial()
-  .extend({ url: text, state: z.enum(PAGE_STATES), depth: count, seed: text, attempts: count });
+export const recordSchema = recordFields.loose();
 
-export const pageSchema = recordSchema.extend({
-  links: z.array(text),
+const fault = text.describe('Why the content could not be converted, or not all of it').optional();
+
+/** A record with the fields that `with` asks for. */
+export const filledRecordSchema = recordSchema.extend({
+  links: z.array(text).optional(),
   headers: z.record(text, z.union([text, z.array(text)])).optional(),
-  body: text.describe('Absent if none was stored').optional(),
+  html: text.optional(),
+  text: text.describe('All visible text').optional(),
+  markdown: text.describe('The main content').optional(),
+  structured: structuredSchema.optional(),
+  fault,
+});
+
+export const pageSchema = filledRecordSchema.extend({
+  links: z.array(text),
+  body: text.describe('Absent if none was stored, or if `with` is given').optional(),
   bodyEncoding: z.enum(['text', 'base64']).describe('Text is decoded from the charset of the page').optional(),
+});
+
+export const explanationSchema = z.looseObject({
+  url: text,
+  record: recordSchema.describe('Absent if the crawl did not take the URL in').optional(),
+  chain: z.array(recordSchema).describe('From a seed to the URL, or else to the nearest page that names it'),
+  attempts: z.array(anyObject),
+  reason: text.describe('Why it is not among the fetched pages').optional(),
+  message: text.optional(),
+});
+
+export const changeSchema = z.looseObject({
+  url: text,
+  key: text.optional(),
+  change: z.enum(CHANGES),
+  title: text.optional(),
+  diff: text.describe('A unified diff of the Markdown').optional(),
+  fields: z
+    .array(z.looseObject({ path: text, before: z.unknown().optional(), after: z.unknown().optional() }))
+    .describe('The title and the fields of emitted data, where they differ')
+    .optional(),
+  fault,
 });
 
 export const problemSchema = z.looseObject({ type: text, title: text, status: count, detail: text });

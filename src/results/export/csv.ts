@@ -5,16 +5,12 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { stringify } from 'csv-stringify/sync';
 import { InputError } from '../../model/errors.js';
-import type { PageRecord } from '../../model/record.js';
+import { recordSchema } from '../../model/record.js';
 import { jsonLines } from './json-lines.js';
 import type { Row } from './rows.js';
 import type { ExportTotals } from './select.js';
 
-export const RECORD_COLUMNS = Object.keys({
-  ...{ url: 0, state: 0, depth: 0, parent: 0, seed: 0, attempts: 0, status: 0, contentType: 0, fetchedAt: 0 },
-  ...{ durationMs: 0, bytes: 0, bodyHash: 0, location: 0, title: 0, description: 0, canonical: 0, noindex: 0 },
-  ...{ reason: 0, message: 0, external: 0, asset: 0, change: 0, key: 0, type: 0, method: 0, meta: 0, data: 0 },
-} satisfies Record<keyof PageRecord, 0>);
+export const RECORD_COLUMNS = recordSchema.keyof().options;
 
 /** Without it Excel reads the file in the machine's legacy charset. */
 const BYTE_ORDER_MARK = '\ufeff';
