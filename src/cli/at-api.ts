@@ -3,9 +3,9 @@ import { askToStop, beginRun, followRun, listCrawls } from '../client/crawls.js'
 import { crawlPath, RemoteSource } from '../client/remote-source.js';
 import { messageOf } from '../model/errors.js';
 import { number } from '../results/figures.js';
-import type { Outcome, Run, Target } from './place.js';
-import type { Whereabouts } from './summary.js';
-import { printable, shellWord, table } from './terminal.js';
+import { atApi } from '../results/whereabouts.js';
+import { printable, table } from './terminal.js';
+import type { CrawlRun, RunResult, Target } from './types.js';
 
 export interface ListFlags {
   api: string;
@@ -14,26 +14,24 @@ export interface ListFlags {
   json?: boolean;
 }
 
-function atApi({ url }: ApiClient, id: string): Whereabouts {
-  const api = `--api ${shellWord(url.href.slice(0, -1))}`;
-  return { where: `The crawl's id is ${id}`, target: `${id} ${api}`, resume: `${api} --out ${id} --resume` };
-}
-
 export function openTarget(id: string, api: string): Target {
   const client = new ApiClient(api);
+  const source = new RemoteSource(client, id);
   return {
-    source: new RemoteSource(client, id),
-    whereabouts: atApi(client, id),
-    stop: async () => followRun(client, await askToStop(client, id)),
+    source,
+    whereabouts: atApi(client.url.href, id),
+    askToStop: () => askToStop(client, id),
+    follow: async (onProgress) => followRun(client, await source.status(), { onProgress }),
   };
 }
 
-export async function crawlAtApi(api: string, { program, flags, signal, onProgress }: Run): Promise<Outcome> {
+export async function crawlAtApi(api: string, { program, flags, signal, onProgress }: CrawlRun): Promise<RunResult> {
   const client = new ApiClient(api);
   const { options, seeds } = program;
-  let status = await beginRun(client, { options, seeds, resume: flags.out, retryFailed: flags.retryFailed, signal });
+  const { out: resume, retryFailed, since, replay } = flags;
+  let status = await beginRun(client, { options, seeds, resume, retryFailed, since, replay, signal });
   const { id } = status;
-  const whereabouts = atApi(client, id);
+  const whereabouts = atApi(client.url.href, id);
   if (!flags.detach || signal.aborted) {
     // Said at once, as the crawl outlives this process.
     console.error(printable(`${flags.resume ? 'Resumed' : 'Started'} the crawl ${id}. Ctrl-C stops it.`));

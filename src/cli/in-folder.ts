@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stopCrawl } from '../engine/loop/lifecycle.js';
 import { tuneV8 } from '../engine/tune-v8.js';
@@ -7,12 +7,12 @@ import { Folder, FolderSource } from '../local/folder.js';
 import { InputError, NotFoundError } from '../model/errors.js';
 import type { CrawlStatus } from '../model/status.js';
 import { hostOf } from '../model/url.js';
+import { inFolder } from '../results/whereabouts.js';
 import { findCrawl } from '../storage/crawls.js';
 import { FOLDER_CRAWL, hasStore } from '../storage/folder-layout.js';
-import type { Outcome, Run, Target } from './place.js';
-import { inFolder } from './summary.js';
+import type { CrawlRun, RunResult, Target } from './types.js';
 
-const STOP_POLL_MS = 200;
+const POLL_MS = 200;
 
 export async function openTarget(path: string): Promise<Target> {
   const folder = Folder.open(path);
@@ -23,42 +23,64 @@ export async function openTarget(path: string): Promise<Target> {
     throw error;
   }
   const source = new FolderSource(folder);
-  async function stop(): Promise<CrawlStatus> {
-    await stopCrawl(folder, FOLDER_CRAWL);
+  async function follow(onProgress?: (status: CrawlStatus) => void): Promise<CrawlStatus> {
     for (;;) {
-      await sleep(STOP_POLL_MS);
       const status = await source.status();
       if (status.state !== 'running') return status;
+      onProgress?.(status);
+      await sleep(POLL_MS);
     }
   }
-  return { source, whereabouts: inFolder(path), stop, close: () => folder.close() };
+  return {
+    source,
+    whereabouts: inFolder(path),
+    askToStop: () => stopCrawl(folder, FOLDER_CRAWL),
+    follow,
+    close: () => folder.close(),
+  };
 }
 
-export async function crawlInFolder(run: Run): Promise<Outcome> {
+export async function crawlInFolder(run: CrawlRun): Promise<RunResult> {
   const { program, flags, signal, onProgress } = run;
-  const { resume, overwrite, retryFailed, crawler } = flags;
+  const { resume, overwrite, retryFailed, since, replay, refresh, crawler } = flags;
   const out = folderFor(run);
   const module = crawler && resolve(crawler);
   tuneV8(module !== undefined);
   const { runLocally } = await import('../local/run.js');
-  const status = await runLocally(program, { out, resume, overwrite, retryFailed, module, signal, onProgress });
+  const storage = { out, resume, overwrite, retryFailed, since, replay, refresh };
+  const status = await runLocally(program, { ...storage, module, signal, onProgress });
   return { status, whereabouts: inFolder(out), out };
 }
 
-function folderFor({ firstSeed, flags: { out, resume, overwrite } }: Run): string {
-  if (!firstSeed) {
-    if (!resume)
-      throw new InputError('There is nothing to crawl. Give a seed URL, as in: ripplecrawl crawl example.com');
-    if (out === undefined) throw new InputError('Name the folder of the crawl to resume, with --out');
-    if (!hasStore(out)) throw new InputError(`${out} holds no crawl to resume`);
-    return out;
+function folderFor({ firstSeed, flags }: CrawlRun): string {
+  const { out, resume, refresh, overwrite } = flags;
+  const earlier = flags.since ?? flags.replay;
+  if (earlier !== undefined) return out ?? unusedName(nameAfterCrawl(earlier));
+  if (firstSeed) {
+    const name = nameAfterUrl(firstSeed.request.url);
+    return out ?? (resume || refresh || overwrite ? name : unusedName(name));
   }
-  if (out !== undefined) return out;
-  const name =
-    hostOf(firstSeed.request.url)
-      .replace(/[^\w.-]+/g, '-')
-      .replace(/^[.-]+/, '') || 'crawl';
-  let fresh = name;
-  for (let number = 2; !resume && !overwrite && existsSync(fresh); number++) fresh = `${name}-${number}`;
-  return fresh;
+  const verb = resume ? 'resume' : refresh && 'refresh';
+  if (!verb) throw new InputError('There is nothing to crawl. Give a seed URL, as in: ripplecrawl crawl example.com');
+  if (out === undefined) throw new InputError(`Name the folder of the crawl to ${verb}, with --out`);
+  if (!hasStore(out)) throw new InputError(`${out} holds no crawl to ${verb}`);
+  return out;
+}
+
+const nameAfterUrl = (url: string): string =>
+  hostOf(url)
+    .replace(/[^\w.-]+/g, '-')
+    .replace(/^[.-]+/, '') || 'crawl';
+
+/** Without the number that `unusedName` gave it, so that `shop-2` is followed by `shop-3`. */
+function nameAfterCrawl(folder: string): string {
+  const name = basename(resolve(folder));
+  const unnumbered = name.replace(/-\d+$/, '');
+  return hasStore(unnumbered) ? unnumbered : name;
+}
+
+function unusedName(name: string): string {
+  let unused = name;
+  for (let number = 2; existsSync(unused); number++) unused = `${name}-${number}`;
+  return unused;
 }

@@ -6,6 +6,7 @@ import { addApiCommands } from './api-commands.js';
 import { addCrawlCommand } from './crawl-command.js';
 import { EXIT } from './exit.js';
 import { addExportCommands } from './export-commands.js';
+import { Interruption } from './interrupt.js';
 import { addReportCommands } from './report-commands.js';
 import { addStatusCommands } from './status-commands.js';
 import { printable } from './terminal.js';
@@ -33,6 +34,9 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+  } else if (error instanceof Interruption) {
+    console.error(printable(error.message));
+    process.exitCode = EXIT.interrupted;
   } else {
     console.error(process.env.RIPPLECRAWL_DEBUG ? error : `error: ${printable(messageOf(error))}`);
     process.exitCode = error instanceof InputError ? EXIT.usage : EXIT.fault;

@@ -3,49 +3,82 @@ import { InputError } from '../model/errors.js';
 import type { Options } from '../model/options.js';
 import type { Program } from '../model/program.js';
 import { type Seed, type Seeds, toSeed } from '../model/seeds.js';
-import type { CrawlStatus } from '../model/status.js';
-import { EXIT } from './exit.js';
-import { onInterrupt } from './interrupt.js';
-import type { CrawlFlags, Outcome, Run } from './place.js';
+import type { Notice } from '../results/outcome.js';
+import { inFolder } from '../results/whereabouts.js';
+import { catchDroppedRejections } from './dropped-rejections.js';
+import { exitCodeOf } from './exit.js';
+import { Interruption, onInterrupt, watchForInterrupt } from './interrupt.js';
 import { Progress } from './progress.js';
-import { inFolder, summary } from './summary.js';
+import { noticeLines, summary } from './summary.js';
 import { printable } from './terminal.js';
+import type { CrawlFlags, CrawlRun, RunResult } from './types.js';
 
 /** Returns the exit code. */
 export async function runCrawl(urls: string[], flags: CrawlFlags, options: Options): Promise<number> {
-  checkPlace(urls, flags);
-  const { crawler } = flags;
+  const { status, whereabouts, out } = await crawlToEnd(urls, flags, options);
+  if (flags.json) console.log(JSON.stringify({ ...status, out }, null, 2));
+  else console.error(summary(status, whereabouts));
+  if (flags.detach && !flags.json) console.log(printable(out));
+  return exitCodeOf(status);
+}
+
+/** Runs the crawl that the flags describe, and shows its progress. `defaults` give way to the module's options. */
+export async function crawlToEnd(
+  urls: string[],
+  flags: CrawlFlags,
+  options: Options,
+  defaults: Options = {},
+): Promise<RunResult> {
+  refuseConflicts(urls, flags);
+  const { crawler, api } = flags;
   const module =
     crawler === undefined ? undefined : await (await import('../local/load-crawler.js')).loadCrawler(crawler);
   const given = [...urls.map((url) => toSeed(url)), ...(flags.forceSeed ?? []).map((url) => toSeed(url, true))];
   const { first, seeds } = await peek(allSeeds(given, flags.seeds, module?.seeds));
-  // An API would take no seeds to mean those of its own module.
+  // No seeds would be taken to mean those of the earlier crawl, or of an API's own module.
   if (!first && flags.seeds !== undefined && !flags.resume) throw new InputError(`${flags.seeds} holds no seed`);
-  const program: Program = { options: { ...module?.options, ...options }, hooks: module?.hooks ?? {}, seeds };
+  const program: Program = {
+    options: { ...defaults, ...module?.options, ...options },
+    hooks: module?.hooks ?? {},
+    seeds,
+  };
 
   const signal = onInterrupt();
+  const mishaps = mayRunUserCode(flags) ? containUserCode() : () => [];
   const progress = new Progress();
+  const run: CrawlRun = { program, firstSeed: first, flags, signal, onProgress: progress.show };
   try {
-    const run = { program, firstSeed: first, flags, signal, onProgress: progress.show };
-    const { status, whereabouts, out } = await crawlThere(run).finally(() => progress.clear());
-    if (flags.json) console.log(JSON.stringify({ ...status, out }, null, 2));
-    else console.error(summary(status, whereabouts));
-    if (flags.detach && !flags.json) console.log(printable(out));
-    return exitCodeOf(status);
+    if (api === undefined) return await (await import('./in-folder.js')).crawlInFolder(run);
+    return await (await import('./at-api.js')).crawlAtApi(api, run);
   } catch (error) {
-    if (error !== signal.reason) throw error;
-    console.error('Interrupted before the crawl began.');
-    return EXIT.interrupted;
+    throw error === signal.reason ? new Interruption('Interrupted before the crawl began.') : error;
+  } finally {
+    progress.clear();
+    for (const line of noticeLines(mishaps())) console.error(printable(line));
   }
 }
 
-function checkPlace(urls: string[], { api, detach, crawler, out, resume, overwrite, retryFailed }: CrawlFlags): void {
-  const folder = resume && out === undefined ? urls.find((url) => existsSync(url) && !url.includes('.')) : undefined;
-  const faults: [unknown, string][] =
+/** A stored crawl may bring its own module. */
+const mayRunUserCode = ({ api, crawler, resume, refresh, since, replay }: CrawlFlags): boolean =>
+  api === undefined && [crawler, resume, refresh, since, replay].some(Boolean);
+
+function containUserCode(): () => Notice[] {
+  watchForInterrupt();
+  return catchDroppedRejections();
+}
+
+function refuseConflicts(urls: string[], flags: CrawlFlags): void {
+  const { api, detach, crawler, out, resume, refresh, overwrite, retryFailed, since, replay } = flags;
+  const folder = out === undefined ? urls.find((url) => existsSync(url) && !url.includes('.')) : undefined;
+  const conflicts: [unknown, string][] =
     api === undefined
       ? [
           [detach, '--detach needs --api, since a local crawl runs in this process'],
-          [folder, `Name the folder to resume with --out: ripplecrawl crawl ${inFolder(folder ?? '').resume}`],
+          [
+            resume && folder,
+            `Name the folder to resume with --out: ripplecrawl crawl ${inFolder(folder ?? '').resume}`,
+          ],
+          [refresh && folder, 'Name the folder to refresh with --out'],
         ]
       : [
           [
@@ -53,24 +86,14 @@ function checkPlace(urls: string[], { api, detach, crawler, out, resume, overwri
             'An API runs only the module of its owner. Give it to the stack, or to serve --crawler.',
           ],
           [overwrite, 'With --api each crawl gets a new id, so there is nothing to overwrite'],
+          [refresh, 'With --api each crawl gets a new id, so use --since ID, or a schedule of the stack'],
+          [resume && (since ?? replay), '--since and --replay start a new crawl, and --resume goes on with one'],
           [resume && out === undefined, 'Name the crawl to resume, with --out ID'],
           [!resume && out !== undefined, 'With --api a new crawl gets an id, and --out only names one to --resume'],
           [retryFailed && !resume, '--retry-failed is part of a resume: add --resume --out ID'],
         ];
-  const [, fault] = faults.find(([applies]) => applies) ?? [];
-  if (fault) throw new InputError(fault);
-}
-
-async function crawlThere(run: Run): Promise<Outcome> {
-  const { api } = run.flags;
-  if (api === undefined) return (await import('./in-folder.js')).crawlInFolder(run);
-  return (await import('./at-api.js')).crawlAtApi(api, run);
-}
-
-function exitCodeOf({ state, reason, counts }: CrawlStatus): number {
-  if (state === 'running') return EXIT.ok;
-  if (reason === 'requested' || reason === 'killed') return EXIT.interrupted;
-  return state === 'failed' || counts.fetched === 0 ? EXIT.fault : EXIT.ok;
+  const [, conflict] = conflicts.find(([applies]) => applies) ?? [];
+  if (conflict) throw new InputError(conflict);
 }
 
 async function* allSeeds(given: Seed[], file: string | undefined, fromModule: Seeds = []): AsyncGenerator<Seed> {

@@ -1,22 +1,10 @@
 import type { Counts } from '../model/counts.js';
 import type { CrawlStatus } from '../model/status.js';
-import { byCount, counted, dollars, duration, number, outcomeOf, size } from '../results/figures.js';
+import { byCount, counted, dollars, duration, number, size } from '../results/figures.js';
+import { headlineOf, type Notice, noticesOf } from '../results/outcome.js';
+import type { Whereabouts } from '../results/whereabouts.js';
 import { LAST_LEVEL } from '../storage/tally.js';
-import { printable, shellWord, table } from './terminal.js';
-
-/** How to name a crawl in the commands that the summary suggests. */
-export interface Whereabouts {
-  /** Such as `The crawl is in docs.example`. */
-  where: string;
-  /** The arguments that name it to `export`, and those that resume it. */
-  target: string;
-  resume: string;
-}
-
-export function inFolder(path: string): Whereabouts {
-  const word = shellWord(path.startsWith('-') ? `./${path}` : path);
-  return { where: `The crawl is in ${path}`, target: word, resume: `--out ${word} --resume` };
-}
+import { printable, table } from './terminal.js';
 
 const ADVICE: Record<string, string> = {
   'out-of-scope': 'lead out of the scope; widen it with --scope domain or --scope any',
@@ -32,29 +20,40 @@ const ADVICE: Record<string, string> = {
 
 const listed = (counts: Counts): string =>
   byCount(counts)
-    .map(([name, n]) => `${number(n)} ${name}`)
+    .flatMap(([name, n]) => (n > 0 ? `${number(n)} ${name}` : []))
     .join(', ');
 
 function overview(status: CrawlStatus): string[] {
+  const { bytes, durationMs, totalDurationMs, changes, items, estimatedCostUsd, message } = status;
   const { fetched, ...others } = status.counts;
-  const rest = listed(Object.fromEntries(Object.entries(others).filter(([, n]) => n > 0)));
-  const lines = [
-    `${outcomeOf(status)}: ${counted(fetched, 'page')}, ${size(status.bytes)}, in ${duration(status.durationMs)}${rest && `; ${rest}`}.`,
+  const lastRun = totalDurationMs > durationMs ? ` (the last run ${duration(durationMs)})` : '';
+  const amount = `${counted(fetched, 'page')}, ${size(bytes)}, in ${duration(totalDurationMs)}${lastRun}`;
+  const facts = {
+    'Since the earlier crawl': changes && listed(changes),
+    Emitted: items > 0 && counted(items, 'item'),
+    'Failed or skipped': listed(status.reasons),
+    'Links left out': listed(status.leftOut),
+    'Estimated cost on AWS': estimatedCostUsd !== undefined && dollars(estimatedCostUsd),
+  };
+  return [
+    `${headlineOf(status)}: ${[amount, listed(others)].filter(Boolean).join('; ')}.`,
+    ...(message ? [`  ${message}`] : []),
+    ...Object.entries(facts).flatMap(([name, fact]) => (fact ? `  ${name}: ${fact}` : [])),
   ];
-  if (status.estimatedCostUsd !== undefined) lines.push(`  Estimated cost on AWS: ${dollars(status.estimatedCostUsd)}`);
-  if (status.message) lines.push(`  ${status.message}`);
-  if (listed(status.reasons)) lines.push(`  Failed or skipped: ${listed(status.reasons)}`);
-  if (listed(status.leftOut)) lines.push(`  Links left out: ${listed(status.leftOut)}`);
-  for (const { seed, why } of status.barrenSeeds) lines.push(`  No page from ${seed}: ${why}`);
-  return lines;
 }
 
-function whyOnlyOnePage({ counts, leftOut, reasons, reason, state, options }: CrawlStatus): string[] {
+export const noticeLines = (notices: Notice[]): string[] =>
+  notices.flatMap(({ text, details = [], command }) => [
+    text,
+    ...details.concat(command ?? []).map((line) => `  ${line.replaceAll('\n', '\n    ')}`),
+  ]);
+
+function whyOnlyOnePage({ counts, leftOut, reasons, reason, state, shells, options }: CrawlStatus): string[] {
   if (state !== 'finished' || reason !== 'complete' || counts.fetched !== 1) return [];
   const causes = byCount({ ...leftOut, ...reasons }).map(
     ([name, n]) => `  ${number(n)} of its links ${ADVICE[name] ?? `ended as ${name}`}.`,
   );
-  const render = options.render ? '' : ' If scripts add its links, try --render.';
+  const render = options.render || shells > 0 ? '' : ' If scripts add its links, try --render.';
   return causes.length > 0 ? ['Only one page, because:', ...causes] : [`Only one page: it links to no other.${render}`];
 }
 
@@ -65,21 +64,31 @@ function hostTable({ hosts, hostCount }: CrawlStatus, most: number): string[] {
   return rows.length > 0 ? [...table([['host', ...columns], ...rows]), ...more] : [];
 }
 
-function nextSteps({ state, reason, counts }: CrawlStatus, { where, target, resume }: Whereabouts): string[] {
-  const steps = [`export ${target} > pages.jsonl`, `report ${target} --to report.html`];
-  if (state === 'running') steps.push(`stop ${target}`);
-  else if (state !== 'finished') steps.unshift(`crawl ${resume}`);
-  else if (reason === 'max-pages') steps.push(`crawl ${resume} --max-pages ${counts.fetched * 2}`);
-  else if (counts.failed > 0) steps.push(`crawl ${resume} --retry-failed`);
-  return [`${where}. Next:`, ...steps.map((step) => `  ripplecrawl ${step}`)];
+/** Beside the commands that the notices name. */
+function nextSteps(status: CrawlStatus, { where, target, resume }: Whereabouts): string[] {
+  const { state, reason, counts, changes, items, waits, options } = status;
+  const steps = [
+    changes && changes.added + changes.changed + changes.removed > 0 && `changes ${target} --diff`,
+    items > 0 ? `export ${target} --data --to items.csv` : `export ${target} --to pages.jsonl`,
+    `report ${target} --to report.html`,
+    options.checkAssets && `check ${target}`,
+    state === 'running' && `status ${target} --watch`,
+    state === 'running' && `stop ${target}`,
+    reason === 'complete' && counts.failed > 0 && waits.length === 0 && `crawl ${resume} --retry-failed`,
+  ];
+  return [`${where}. Next:`, ...steps.flatMap((step) => (step ? `  ripplecrawl ${step}` : []))];
 }
+
+const paragraphs = (...sections: string[][]): string =>
+  printable(sections.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n'));
 
 /** What `crawl` prints at its end. */
 export function summary(status: CrawlStatus, whereabouts: Whereabouts): string {
-  const largest =
-    status.reason === 'ceiling' ? ['Its largest hosts, in case one is a trap:', ...hostTable(status, 5)] : [];
-  return printable(
-    [...overview(status), ...whyOnlyOnePage(status), ...largest, ...nextSteps(status, whereabouts)].join('\n'),
+  return paragraphs(
+    [...overview(status), ...whyOnlyOnePage(status)],
+    noticeLines(noticesOf(status, whereabouts)),
+    status.reason === 'ceiling' ? hostTable(status, 5) : [],
+    nextSteps(status, whereabouts),
   );
 }
 
@@ -91,21 +100,16 @@ export function fullStatus(status: CrawlStatus, whereabouts: Whereabouts): strin
     number(pages),
     duration(durationMs),
   ]);
-  const sections = [
+  return paragraphs(
     [
       `Crawl of ${seeds[0]}${seedCount > 1 ? ` and ${counted(seedCount - 1, 'more seed')}` : ''}, begun ${status.createdAt}`,
       ...Object.entries(labels).map(([key, value]) => `  ${key}=${value}`),
       ...overview(status),
       ...whyOnlyOnePage(status),
     ],
+    noticeLines(noticesOf(status, whereabouts)),
     levels.length > 0 ? table([['depth', 'pages', 'took'], ...levels]) : [],
     hostTable(status, 20),
     nextSteps(status, whereabouts),
-  ];
-  return printable(
-    sections
-      .filter((lines) => lines.length > 0)
-      .map((lines) => lines.join('\n'))
-      .join('\n\n'),
   );
 }

@@ -1,4 +1,4 @@
-import type { Target } from './place.js';
+import type { Target } from './types.js';
 
 export interface TargetFlags {
   api?: string;

@@ -1,10 +1,6 @@
 /** Text from a site must not move the cursor or set the terminal's title. */
 export const printable = (text: string): string => text.replace(/[^\P{Cc}\n]/gu, '\ufffd');
 
-/** For a command that the user may paste. */
-export const shellWord = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-
 /** The first column to the left, and the others to the right. */
 export function table(rows: string[][]): string[] {
   const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));

@@ -118,10 +118,11 @@ export function noticesOf(status: CrawlStatus, whereabouts?: Whereabouts): Notic
 
 const present = (notices: (Notice | false | undefined)[]): Notice[] => notices.flatMap((notice) => notice || []);
 
+export const describeWait = ({ host, reason, message, since }: HostWait): string =>
+  `${host} ${TROUBLES[reason]}, since ${since.slice(0, 19)}Z: ${message}`;
+
 function waitLines(waits: HostWait[]): string[] {
-  const lines = waits
-    .slice(0, LISTED_HOSTS)
-    .map(({ host, reason, message, since }) => `${host} ${TROUBLES[reason]}, since ${since.slice(0, 19)}Z: ${message}`);
+  const lines = waits.slice(0, LISTED_HOSTS).map(describeWait);
   return waits.length > lines.length ? [...lines, `and ${counted(waits.length - lines.length, 'more host')}`] : lines;
 }
 

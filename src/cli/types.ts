@@ -3,20 +3,24 @@ import type { Program } from '../model/program.js';
 import type { Seed } from '../model/seeds.js';
 import type { CrawlStatus } from '../model/status.js';
 import type { CrawlSource } from '../results/source.js';
-import type { Whereabouts } from './summary.js';
+import type { Whereabouts } from '../results/whereabouts.js';
 
 // A crawl is in a folder or at an API. The commands see both alike, through what `in-folder.ts` and `at-api.ts` return.
 
-/** The crawl that a command was pointed at. */
+/** The crawl that a command was pointed at, in a folder or at an API. */
 export interface Target {
   source: CrawlSource;
   whereabouts: Whereabouts;
-  /** Resolves once it has stopped. */
-  stop(): Promise<CrawlStatus>;
+  askToStop(): Promise<unknown>;
+  /** Resolves once the crawl is not running. */
+  follow(onProgress?: (status: CrawlStatus) => void): Promise<CrawlStatus>;
   close?(): Promise<void>;
 }
 
 export interface CrawlFlags extends Storage {
+  since?: string;
+  replay?: string;
+  refresh?: boolean;
   seeds?: string;
   forceSeed?: string[];
   crawler?: string;
@@ -25,8 +29,7 @@ export interface CrawlFlags extends Storage {
   json?: boolean;
 }
 
-/** What `crawl` was asked to do. */
-export interface Run {
+export interface CrawlRun {
   program: Program;
   firstSeed?: Seed;
   flags: CrawlFlags;
@@ -35,7 +38,7 @@ export interface Run {
   onProgress(status: CrawlStatus): void;
 }
 
-export interface Outcome {
+export interface RunResult {
   status: CrawlStatus;
   whereabouts: Whereabouts;
   /** What names the crawl to other commands. */
