@@ -1,5 +1,9 @@
 import type { CheerioAPI } from 'cheerio';
+// biome-ignore lint/suspicious/noTsIgnore: The package is optional, and a program without it has to compile too.
+/** @ts-ignore */
+import type { Page as BrowserPage } from 'playwright-core';
 import type { Options } from './options.js';
+import type { Structured } from './record.js';
 import type { HeaderMap } from './reply.js';
 import type { CrawlRequest, Json, RequestInput } from './request.js';
 import type { CrawlStatus } from './status.js';
@@ -33,8 +37,10 @@ export interface Page extends Content {
   readonly title?: string;
   /** Absolute. */
   readonly links: readonly string[];
-  /** The main content, as `export` gives it. Empty if the type has none. */
+  /** The main content, as `export` gives it. Empty unless it is HTML or plain text. */
   readonly markdown: string;
+  /** The page's JSON-LD, Open Graph tags and microdata. */
+  readonly structured: Structured;
 }
 
 export interface PageContext {
@@ -77,6 +83,12 @@ export interface ClassifyContext extends PageContext {
   readonly location?: string;
 }
 
+export interface InteractContext {
+  /** Playwright's page. What it loads passes the guard, robots.txt and the host's pace. */
+  readonly tab: BrowserPage;
+  readonly request: QueuedRequest;
+}
+
 export interface Hooks {
   /**
    * Signs in. It runs before the first page of a seed's origin, and once each time the session is lost. The cookies
@@ -85,6 +97,8 @@ export interface Hooks {
   login?(context: { send: Send; origin: string }): unknown;
   /** Sees each answer before it counts, and says if it is a block page or a sign that the session is lost. */
   classify?(context: ClassifyContext): Awaitable<'blocked' | 'logged-out' | undefined>;
+  /** Works a rendered page before it is read: fills in a form, say, or closes a dialog. */
+  interact?(context: InteractContext): unknown;
   /** Is called for each fetched page: one function, or one for each `type` with `default` for the rest. */
   visit?: Handler | Record<string, Handler>;
   /** Sees all the requests that a page is about to add, and returns those to add. It may change them. */

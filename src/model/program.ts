@@ -11,7 +11,16 @@ export interface Program {
   seeds: Seeds;
 }
 
-export const HOOKS: (keyof Hooks)[] = ['visit', 'next', 'shouldFetch', 'requester', 'login', 'classify', 'onEnd'];
+export const HOOKS: (keyof Hooks)[] = [
+  'visit',
+  'next',
+  'shouldFetch',
+  'requester',
+  'login',
+  'classify',
+  'interact',
+  'onEnd',
+];
 
 export function toProgram(definition: CrawlerDefinition, { spell, others = [] }: Naming = {}): Program {
   if (typeof definition !== 'object' || definition === null || Array.isArray(definition)) {

@@ -1,11 +1,13 @@
 import type { CheerioAPI } from 'cheerio';
 import type { Page, PageContext } from '../model/definition.js';
 import type { QueuedUrl } from '../model/queued-url.js';
+import type { Structured } from '../model/record.js';
 import type { Reply } from '../model/reply.js';
 import { ResponseContent } from './content.js';
 import { loadDom } from './dom.js';
 import { contentTypeOf, type Parsed } from './examine.js';
 import { markdownOf } from './markdown.js';
+import { structuredOf } from './structured.js';
 import { queuedRequest } from './user-code.js';
 
 // What the user's hooks see of a reply. This module loads cheerio, so only a crawl with such hooks imports it.
@@ -18,6 +20,7 @@ class FetchedPage extends ResponseContent implements Page {
   readonly title?: string;
   readonly links: string[];
   #markdown?: string;
+  #structured?: Structured;
 
   constructor({ url, depth }: QueuedUrl, { status, headers, body }: Reply, { facts, outlinks }: Parsed) {
     super(headers, body ?? Buffer.alloc(0));
@@ -32,6 +35,11 @@ class FetchedPage extends ResponseContent implements Page {
   get markdown(): string {
     this.#markdown ??= markdownOf(this, this.url) ?? '';
     return this.#markdown;
+  }
+
+  get structured(): Structured {
+    this.#structured ??= structuredOf(this, this.url);
+    return this.#structured;
   }
 }
 

@@ -5,16 +5,17 @@ import type { Reading } from '../model/reading.js';
 import type { Reply } from '../model/reply.js';
 import { paramDropper } from '../policy/drop-params.js';
 import { ResponseContent } from './content.js';
-import { contentTypeOf } from './examine.js';
-import type { Examiner } from './examiner.js';
+import { contentTypeOf, parseOptionsOf } from './examine.js';
+import { examine } from './examine.task.js';
 import { isShell, renderFilter } from './shell.js';
 import { readSitemap } from './sitemap.js';
 
 export type PageReader = (request: QueuedUrl, reply: Reply) => Promise<Reading>;
 
 /** Returns the function that turns a reply into a record's facts, its links, its data and its WARC record. */
-export async function createReader(settings: Settings, hooks: Hooks, examiner: Examiner): Promise<PageReader> {
+export async function createReader(settings: Settings, hooks: Hooks, _examiner?: unknown): Promise<PageReader> {
   const visit = hooks.visit || hooks.next ? (await import('./visit.js')).createVisitor(settings, hooks) : undefined;
+  const options = parseOptionsOf(settings);
   const isRendered = settings.renderAuto ? () => true : renderFilter(settings);
 
   return async (request, reply): Promise<Reading> => {
@@ -24,7 +25,7 @@ export async function createReader(settings: Settings, hooks: Hooks, examiner: E
       return status < 300 && body ? readSitemap(url, body, paramDropper(settings.dropParams)) : { facts: {} };
     }
     if (!body) return { facts: { contentType: contentTypeOf(headers) } };
-    const examined = await examiner.examine({ url, status, headers, body });
+    const examined = await examine({ url, status, headers, body, options });
     const { facts, outlinks, warc, bodyHash } = examined;
     facts.bodyHash = bodyHash;
     const reading: Reading = { facts, outlinks, warc };
