@@ -4,8 +4,8 @@ import { createRequester, type Requester } from '../http/requester.js';
 import type { Hooks } from '../model/definition.js';
 import { FetchError, toFailure } from '../model/failure.js';
 import { LIMITS } from '../model/limits.js';
+import { usesBrowser } from '../model/options.js';
 import type { QueuedUrl } from '../model/queued-url.js';
-import { Examiner } from '../page/examiner.js';
 import { mediaTypeOf, typeFilter } from '../page/media-type.js';
 import { createReader } from '../page/read.js';
 import { screen } from '../page/user-code.js';
@@ -20,12 +20,12 @@ export interface OpenWeb extends Web {
 export async function createWeb(
   crawl: Pick<CrawlRow, 'settings' | 'trustSeeds'>,
   hooks: Hooks,
-  surroundings: Surroundings & { mayStartThread?: boolean } = {},
+  surroundings: Surroundings = {},
 ): Promise<OpenWeb> {
   const { settings } = crawl;
   const client = new Client(crawl, surroundings);
   const requester = createRequester(client, hooks, settings.maxBodyBytes);
-  const renderer = settings.render
+  const renderer = usesBrowser(settings)
     ? await (await import('../render/renderer.js')).Renderer.create(settings, requester)
     : undefined;
   const requesterFor = ({ role }: QueuedUrl): Requester =>
@@ -38,7 +38,6 @@ export async function createWeb(
     if (role === 'sitemap') return { limit: { bytes: LIMITS.sitemapBytes } };
     return role === 'external' ? { wantsBody: () => false } : page;
   };
-  const examiner = new Examiner(settings, surroundings.mayStartThread ?? false);
   const { shouldFetch } = hooks;
 
   return {
@@ -48,11 +47,11 @@ export async function createWeb(
         throw error;
       }),
     robots: renderer?.robots ?? ((origin, access) => fetchRobots(requester, origin, access)),
-    read: await createReader(settings, hooks, examiner),
+    read: await createReader(settings, hooks),
     screen: shouldFetch && ((request) => screen(shouldFetch, request)),
     async close() {
       await renderer?.close();
-      await Promise.all([client.close(), examiner.close()]);
+      await client.close();
     },
   };
 }

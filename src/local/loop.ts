@@ -57,7 +57,7 @@ export async function runLoop(store: Store, id: string, options: LoopOptions = {
   let status: CrawlStatus;
   try {
     await expireLeases(table, crawl);
-    web = await createWeb(crawl, hooks, { mayStartThread: true });
+    web = await createWeb(crawl, hooks);
     status = await loop(store, crawl, web, options);
   } catch (error) {
     const ending = { state: 'failed', reason: 'error', message: messageOf(error) } as const;

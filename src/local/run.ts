@@ -23,6 +23,12 @@ export interface Storage {
   overwrite?: boolean;
   /** With `resume`: force every failed request. */
   retryFailed?: boolean;
+  /** The folder of an earlier crawl. Its seeds, options and module are the defaults, and only what changed is fetched. */
+  since?: string;
+  /** Like `since`, with no network at all: handlers run on the pages that this folder holds. */
+  replay?: string;
+  /** Crawl again, `since` the crawl in `out`, and replace that one once finished. */
+  refresh?: boolean;
 }
 
 export interface LocalRun extends Storage, Omit<LoopOptions, 'hooks'> {

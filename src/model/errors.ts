@@ -21,3 +21,13 @@ export class LeaseLost extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Some of a crawl's files are cut or missing. All that the others hold has been read. */
+export class DamagedCrawlError extends Error {
+  override name = 'DamagedCrawlError';
+
+  constructor(readonly files: string[]) {
+    const advice = 'To fetch again what they held, resume the crawl with --retry-failed.';
+    super(`These files of the crawl are cut, damaged or missing: ${files.join(', ')}\n${advice}`);
+  }
+}

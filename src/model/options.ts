@@ -114,6 +114,10 @@ export type Options = z.infer<typeof optionsSchema>;
 /** A crawl's options with the defaults filled in. */
 export type Settings = Options & Required<Pick<Options, keyof typeof DEFAULTS>>;
 
+/** An option that acts on a rendered page turns rendering on by itself. */
+export const usesBrowser = ({ render, renderAuto, waitFor, click, scroll }: Options): boolean =>
+  Boolean(renderAuto || (render ?? (waitFor || click || scroll)));
+
 /** These reach the crawler's own machine or network, so a caller of the HTTP API may not set them. */
 export const OWNER_OPTIONS = ['proxy', 'chromium', 'allowPrivate', 'allowRanges'] as const;
 

@@ -71,6 +71,8 @@ export interface CrawlStatus {
   /** A resume came with another crawler module, so earlier pages keep the data of the earlier one. */
   moduleChanged?: true;
   waits: HostWait[];
+  /** Only in the status that a local run returns: why its webhook was not delivered. */
+  webhookError?: string;
   requests: number;
   /** Of bodies, decompressed. */
   bytes: number;

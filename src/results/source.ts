@@ -1,3 +1,4 @@
+import { DamagedCrawlError } from '../model/errors.js';
 import type { QueuedUrl } from '../model/queued-url.js';
 import type { CrawlStatus } from '../model/status.js';
 import type { ByteRange } from '../storage/ports.js';
@@ -16,6 +17,8 @@ export interface Batch {
   entries: Entry[];
   /** The cursor of the next batch, unless this is the last. */
   next?: string;
+  /** Files that records of this batch were in, and that cannot be read. Those records are left out. */
+  damaged?: string[];
 }
 
 /** Read access to one crawl, in a folder or on a stack. All exports and reports go through it. */
@@ -31,11 +34,14 @@ export interface CrawlSource {
 
 /** Reads one batch ahead. `unlinked` adds the pages of the earlier crawl that no link leads to any more. */
 export async function* batchesOf(source: CrawlSource, { unlinked = false } = {}): AsyncGenerator<Entry[]> {
+  const lost = new Set<string>();
   for (let coming: Promise<Batch> | undefined = source.batch(); coming; ) {
-    const { entries, next }: Batch = await coming;
+    const { entries, next, damaged = [] }: Batch = await coming;
+    for (const file of damaged) lost.add(file);
     coming = next === undefined ? undefined : source.batch(next);
     coming?.catch(() => {});
     const wanted = unlinked ? entries : entries.filter(({ request }) => request.role !== 'unlinked');
     if (wanted.length > 0) yield wanted;
   }
+  if (lost.size > 0) throw new DamagedCrawlError([...lost]);
 }

@@ -2,6 +2,7 @@ import type { Counts } from '../model/counts.js';
 import type { Failure } from '../model/failure.js';
 import type { Settings } from '../model/options.js';
 import type { QueuedUrl, State } from '../model/queued-url.js';
+import type { Json } from '../model/request.js';
 import type { Ending } from '../model/status.js';
 import type { ByteRange } from './ports.js';
 import type { Tally } from './tally.js';
@@ -20,6 +21,10 @@ export interface CrawlRow {
   trustSeeds: boolean;
   /** The crawl runs the user's code: a module's path, or `true` if it was handed to the library. */
   program?: string | true;
+  /** For the stack: the exports to write at the end, and the schedule that started the crawl. */
+  exports?: Json[];
+  schedule?: string;
+  since?: { id: string; replay?: boolean };
   createdAt: number;
   /** 0 at first, and one more with each resume. */
   run: number;
@@ -137,7 +142,6 @@ export interface HostRow {
 
 export interface CookieRow {
   seq: number;
-  version: number;
   cookies: string;
 }
 

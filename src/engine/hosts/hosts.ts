@@ -47,7 +47,9 @@ export class Hosts {
       table.get<CookieRow>(domains.map((domain) => cookieKey(crawl.id, domain))),
     ]);
     for (const [i, domain] of domains.entries()) {
-      const cookies = new Cookies(domain, jars[i]?.value);
+      const cookies = new Cookies(domain);
+      const saved = jars[i]?.value;
+      if (saved) cookies.load(saved);
       this.#jars.set(domain, { cookies, users: 0, savedVersion: cookies.version });
     }
     const loadOne = async (name: string, i: number): Promise<void> => {

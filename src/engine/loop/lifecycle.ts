@@ -17,14 +17,15 @@ import { storeSeeds } from './store-seeds.js';
 
 type Place = Pick<Ports, 'table' | 'blobs' | 'clock'>;
 
-export interface Start extends Pick<CrawlRow, 'id' | 'lanes' | 'trustSeeds' | 'program'> {
+export interface Start
+  extends Pick<CrawlRow, 'id' | 'lanes' | 'trustSeeds' | 'program' | 'exports' | 'schedule' | 'since'> {
   options: Options;
   seeds: Seeds;
   /** Remove whatever is stored under the id, once the new seeds are known to be good. */
   replace?: boolean;
 }
 
-export interface Resume extends Pick<CrawlRow, 'id' | 'program'> {
+export interface Resume extends Pick<CrawlRow, 'id' | 'program' | 'exports'> {
   options: Options;
   seeds: Seeds;
   retryFailed?: boolean;
@@ -51,6 +52,9 @@ export async function startCrawl({ table, blobs, clock }: Place, start: Start): 
     seedCount: seeds.count,
     trustSeeds,
     program,
+    exports: start.exports,
+    schedule: start.schedule,
+    since: start.since,
     createdAt: now,
     run: 0,
     runStartedAt: now,
@@ -93,6 +97,7 @@ export async function resumeCrawl({ table, blobs, clock }: Place, resume: Resume
     ...row.value,
     settings,
     program: resume.program ?? row.value.program,
+    exports: resume.exports ?? row.value.exports,
     run,
     runStartedAt: clock.now(),
     requestsBeforeRun: sum((await readLanes(table, row.value)).map((lane) => lane.tally.requests)),

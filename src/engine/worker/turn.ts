@@ -24,6 +24,8 @@ export interface Worker {
   equip(crawl: CrawlRow): Promise<{ web: Web; memory: Memory }>;
   /** The next segment waits for it, so a slow listener slows the crawl. */
   onCommit?(segment: Segment): void | Promise<void>;
+  /** Another lane has new work, which only a tick can tell it of. */
+  onWorkShared?(): void;
   /** Is handed a function that makes the turn read its grant now, and not at the next poll. */
   onStart?(nudge: () => void): void;
 }
