@@ -19,7 +19,6 @@ const INLINED = [
   're2js',
   'tldts',
   'tough-cookie',
-  'undici',
   'zod',
 ];
 

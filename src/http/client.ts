@@ -1,16 +1,23 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FetchError } from '../model/failure.js';
 import { joinedHeader, toReply } from '../model/headers.js';
+import { LIMITS } from '../model/limits.js';
 import type { HeaderMap, Reply } from '../model/reply.js';
 import type { CrawlRequest } from '../model/request.js';
 import { toHeaders } from '../model/request.js';
-import { hostOf, originOf, pathAndQueryOf } from '../model/url.js';
+import { hostOf, normalizeUrl, originOf, pathAndQueryOf } from '../model/url.js';
 import type { CrawlRow } from '../storage/rows.js';
 import type { Access } from './access.js';
-import { ACCEPT_ENCODING, type BodyLimit, decompress } from './body.js';
-import { Connections, type Route } from './connections.js';
+import { type BodyLimit, decompress } from './body.js';
+import { ByteBudget } from './budget.js';
+import { Certificates } from './certificates.js';
+import { Connections } from './connections.js';
+import { Cookies } from './cookies.js';
 import { Deadline } from './deadline.js';
 import { type Exchange, exchange } from './exchange.js';
-import { codeOf, toFetchError } from './fetch-error.js';
+import { isShortage, toFetchError } from './fetch-error.js';
 import { Guard, type Resolver } from './guard.js';
+import { DEFAULT_HEADERS, mergeCookies, withoutHopHeaders } from './request-headers.js';
 
 export interface Sending {
   limit?: BodyLimit;
@@ -26,11 +33,9 @@ export interface Surroundings {
   originHeaders?: Map<string, Record<string, string>>;
 }
 
-const ACCEPT = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
-
-/** A server may close an idle socket just as it is used again, or while a Lambda is frozen. */
-const STALE_AFTER_MS = 1000;
-const CLOSED_SOCKET = ['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'];
+/** When the process runs out of sockets, a request waits this long for some to close, and so many times. */
+const SHORTAGE_WAIT_MS = 250;
+const SHORTAGE_WAITS = 8;
 
 /** Every request of a crawl goes through here, and so past the guard. */
 export class Client {
@@ -42,12 +47,33 @@ export class Client {
     private readonly surroundings: Surroundings = {},
   ) {
     const { settings } = crawl;
-    this.#connections = new Connections(settings, new Guard(settings.allowRanges, surroundings.resolver));
+    this.#connections = new Connections(settings, {
+      guard: new Guard(settings.allowRanges, surroundings.resolver),
+      certificates: new Certificates(settings.ca, (url) => this.#downloadCertificate(url)),
+      timeoutMs: settings.timeoutMs,
+      sockets: new Set(),
+    });
     this.#userHeaders = toHeaders(settings.headers ?? {});
   }
 
-  /** Follows no redirect. Rejects with a `FetchError`. */
+  /** Follows no redirect. Rejects with a `FetchError`, unless the fault lies with this machine and not with the site. */
   async send(request: CrawlRequest, access: Access, sending: Sending = {}): Promise<Reply> {
+    for (let waits = 0; ; waits++) {
+      try {
+        return await this.#sendOnce(request, access, sending);
+      } catch (error) {
+        if (!isShortage(error) || waits === SHORTAGE_WAITS) throw toFetchError(error);
+        this.#connections.closeIdle();
+        await sleep(SHORTAGE_WAIT_MS);
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#connections.close();
+  }
+
+  async #sendOnce(request: CrawlRequest, access: Access, sending: Sending): Promise<Reply> {
     const { settings } = this.crawl;
     const limit = sending.limit ?? { bytes: settings.maxBodyBytes };
     const deadline = new Deadline(settings.timeoutMs, access.signal);
@@ -57,19 +83,15 @@ export class Client {
       const decoding = body && coding ? decompress(body, coding, limit, access.share, deadline) : undefined;
       // A redirect or an error often keeps the page's Content-Encoding over a plain body. Its status still holds.
       const decoded = decoding ? await (status < 300 ? decoding : decoding.catch(() => undefined)) : body;
-      return toReply(request.url, status, headers, decoded);
-    } catch (error) {
-      throw toFetchError(error);
+      const reply = toReply(request.url, status, headers, decoded);
+      if (decoded && decoded !== body) reply.compressed = body;
+      return reply;
     } finally {
       deadline.clear();
     }
   }
 
-  close(): Promise<void> {
-    return this.#connections.close();
-  }
-
-  async #exchange(
+  #exchange(
     request: CrawlRequest,
     access: Access,
     { limit, wantsBody, proxy = this.crawl.settings.proxy }: Sending & { limit: BodyLimit },
@@ -78,42 +100,46 @@ export class Client {
     const { url, method = 'GET', body } = request;
     const origin = originOf(url);
     const isSeed = this.crawl.trustSeeds && access.seeds.some((seed) => seed.origin === origin);
-    const route: Route = { origin, proxy, isTrusted: isSeed || this.crawl.settings.allowPrivate === true };
-    if (proxy) await deadline.race(this.#connections.checkBeforeProxy(route));
-
-    const connection = this.#connections.to(route);
-    let mayBeStale = Date.now() - (connection.usedAt ?? Infinity) > STALE_AFTER_MS;
-    const options = { origin, path: pathAndQueryOf(url), method, body, headers: this.#headersFor(request, access) };
+    const connection = this.#connections.to(origin, isSeed || this.crawl.settings.allowPrivate === true, proxy);
     function onHead(status: number, headers: HeaderMap): boolean {
-      mayBeStale = false;
-      connection.usedAt = Date.now();
       access.cookies.store(url, headers['set-cookie']);
       return wantsBody?.(status, headers) ?? true;
     }
-    const reception = { limit, share: access.share, deadline, onHead };
-    try {
-      return await exchange(connection.dispatcher, options, reception);
-    } catch (error) {
-      if (!mayBeStale || !CLOSED_SOCKET.includes(codeOf(error))) throw error;
-      connection.usedAt = undefined;
-      return exchange(this.#connections.to(route).dispatcher, options, reception);
-    }
+    return exchange(
+      connection,
+      { method, path: pathAndQueryOf(url), headers: this.#headersFor(request, access), body },
+      { limit, share: access.share, deadline, onHead },
+    );
   }
 
-  #headersFor({ url, headers: own }: CrawlRequest, { seeds, cookies }: Access): Record<string, string> {
-    const headers: Record<string, string> = {
-      'user-agent': this.crawl.settings.userAgent,
-      accept: ACCEPT,
-      'accept-encoding': ACCEPT_ENCODING,
-    };
+  #headersFor({ url, headers: own, body }: CrawlRequest, { seeds, cookies }: Access): Record<string, string> {
+    const host = hostOf(url);
+    const given: Record<string, string> = {};
     for (const { origin, authorization } of seeds) {
       // What was given for https never goes over http.
-      if (hostOf(`${origin}/`) !== hostOf(url) || (origin.startsWith('https:') && !url.startsWith('https:'))) continue;
-      Object.assign(headers, authorization && { authorization }, this.#userHeaders);
+      if (hostOf(`${origin}/`) !== host || (origin.startsWith('https:') && !url.startsWith('https:'))) continue;
+      Object.assign(given, authorization && { authorization }, this.#userHeaders);
     }
-    Object.assign(headers, this.surroundings.originHeaders?.get(originOf(url)), own);
-    const stored = cookies.header(url);
-    if (stored) headers.cookie = headers.cookie ? `${headers.cookie}; ${stored}` : stored;
-    return headers;
+    Object.assign(given, this.surroundings.originHeaders?.get(originOf(url)));
+    // The site may renew a cookie that was given for the whole crawl, but not one that was given for this request.
+    const cookie = mergeCookies(given.cookie, cookies.header(url), own?.cookie);
+    return {
+      host,
+      'user-agent': this.crawl.settings.userAgent,
+      ...DEFAULT_HEADERS,
+      ...withoutHopHeaders({ ...given, ...own }),
+      ...(cookie && { cookie }),
+      ...(body !== undefined && { 'content-length': String(Buffer.byteLength(body)) }),
+    };
+  }
+
+  /** A site names this URL, so it meets the guard as a link does, and gets no credentials. */
+  async #downloadCertificate(named: string): Promise<Buffer> {
+    const url = normalizeUrl(named) ?? named;
+    const { signal } = new AbortController();
+    const access = { signal, seeds: [], cookies: new Cookies(''), share: new ByteBudget(Infinity).open() };
+    const { status, body } = await this.send({ url }, access, { limit: { bytes: LIMITS.certificateBytes } });
+    if (status !== 200 || !body) throw new FetchError('tls', `${url} answers HTTP ${status}`, status >= 500);
+    return body;
   }
 }

@@ -1,93 +1,44 @@
-import { isIP } from 'node:net';
-import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
-import { buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici';
-import { FetchError } from '../model/failure.js';
-import { LIMITS } from '../model/limits.js';
 import type { Settings } from '../model/options.js';
-import type { Guard } from './guard.js';
+import { Connection } from './connection.js';
+import type { Network } from './dialer.js';
+import { systemProxyFor } from './proxy.js';
 
 /** Idle sockets to keep at most. With those in flight, this stays within a Lambda's 1,024 file descriptors. */
 const IDLE_SOCKETS = 400;
 
-export interface Route {
-  origin: string;
-  /** It may have a non-public address. */
-  isTrusted: boolean;
-  proxy?: string;
-}
-
-export interface Connection {
-  dispatcher: Dispatcher;
-  usedAt?: number;
-}
-
-/** Keep-alive pools for the origins that were asked last. */
+/** The connections to the origins that were asked last. */
 export class Connections {
-  readonly #pools: LRUCache<string, Connection>;
-  readonly #closing = new Set<Dispatcher>();
-  readonly #secureContext?: SecureContext;
+  readonly #recent: LRUCache<string, Connection>;
 
   constructor(
-    private readonly settings: Pick<Settings, 'hostConcurrency' | 'concurrency' | 'timeoutMs' | 'ca'>,
-    private readonly guard: Guard,
+    { hostConcurrency, concurrency }: Pick<Settings, 'hostConcurrency' | 'concurrency'>,
+    private readonly network: Network,
   ) {
-    const { ca, hostConcurrency, concurrency } = settings;
-    if (ca) this.#secureContext = createSecureContext({ ca: [...rootCertificates, ca] });
-    this.#pools = new LRUCache({
+    this.#recent = new LRUCache({
       max: Math.max(8, Math.floor(IDLE_SOCKETS / Math.min(hostConcurrency, concurrency))),
-      dispose: ({ dispatcher }) => {
-        this.#closing.add(dispatcher);
-        dispatcher.close(() => this.#closing.delete(dispatcher));
-      },
+      dispose: (connection) => connection.closeSockets(),
     });
   }
 
-  to(route: Route): Connection {
-    const name = `${route.origin} ${route.isTrusted} ${route.proxy}`;
-    let connection = this.#pools.get(name);
+  to(origin: string, isTrusted: boolean, givenProxy: string | undefined): Connection {
+    const name = `${origin} ${isTrusted} ${givenProxy}`;
+    let connection = this.#recent.get(name);
     if (!connection) {
-      connection = { dispatcher: this.#open(route) };
-      this.#pools.set(name, connection);
+      const site = new URL(origin);
+      const proxy = givenProxy ?? systemProxyFor(site);
+      connection = new Connection({ site, isTrusted, proxy: proxy ? new URL(proxy) : undefined }, this.network);
+      this.#recent.set(name, connection);
     }
     return connection;
   }
 
-  /** A proxy resolves names itself, and may know some that we cannot. Those that we can resolve are judged here. */
-  async checkBeforeProxy({ origin, isTrusted }: Route): Promise<void> {
-    if (isTrusted) return;
-    await this.guard.addressesOf(new URL(origin).hostname, false).catch((error: unknown) => {
-      if (error instanceof FetchError) throw error;
-    });
+  closeIdle(): void {
+    this.#recent.clear();
   }
 
-  async close(): Promise<void> {
-    this.#pools.clear();
-    await Promise.all([...this.#closing].map((dispatcher) => dispatcher.destroy()));
-  }
-
-  #open({ origin, isTrusted, proxy }: Route): Dispatcher {
-    // A request has one deadline for all its steps, so undici's own are off.
-    const http = { maxHeaderSize: LIMITS.headerBytes, headersTimeout: 0, bodyTimeout: 0, allowH2: true };
-    const tls = { secureContext: this.#secureContext, timeout: this.settings.timeoutMs, allowH2: true };
-    if (proxy)
-      return new ProxyAgent({
-        ...http,
-        uri: proxy,
-        proxyTunnel: false,
-        requestTls: tls,
-        proxyTls: { ...tls, allowH2: false },
-      });
-    const connect = buildConnector({ ...tls, lookup: this.guard.lookup(isTrusted) });
-    return new Pool(origin, {
-      ...http,
-      connect: (target, callback) => {
-        if (!isIP(target.hostname)) return connect(target, callback);
-        this.guard.addressesOf(target.hostname, isTrusted).then(
-          () => connect(target, callback),
-          (error) => callback(error, null),
-        );
-      },
-    });
+  close(): void {
+    this.closeIdle();
+    for (const socket of this.network.sockets) socket.destroy();
   }
 }

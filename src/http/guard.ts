@@ -1,9 +1,10 @@
-import type { LookupAddress } from 'node:dns';
+import { ADDRCONFIG, type LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
-import { isIP, type LookupFunction } from 'node:net';
+import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { LRUCache } from 'lru-cache';
 import { FetchError } from '../model/failure.js';
+import { isShortage } from './fetch-error.js';
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
 
@@ -18,7 +19,9 @@ export function isAllowedAddress(address: string, allowedRanges: readonly string
 
 export type Resolver = (hostname: string) => Promise<LookupAddress[]>;
 
-const systemResolver: Resolver = (hostname) => lookup(hostname, { all: true });
+/** IPv4 comes first, because many machines have an IPv6 address that leads nowhere. */
+const systemResolver: Resolver = async (hostname) =>
+  (await lookup(hostname, { all: true, hints: ADDRCONFIG })).sort((a, b) => a.family - b.family);
 
 /** Keeps connections away from non-public addresses. It judges the very addresses that the socket is then given. */
 export class Guard {
@@ -32,20 +35,17 @@ export class Guard {
 
   /** The addresses that may be connected to for a name or a literal. */
   async addressesOf(hostname: string, isTrusted: boolean): Promise<LookupAddress[]> {
-    const all = await this.#resolve(hostname.replace(/^\[|\]$/g, ''));
+    const all = await this.#resolve(hostname);
     const allowed = isTrusted ? all : all.filter(({ address }) => isAllowedAddress(address, this.allowedRanges));
     if (allowed.length === 0) throw new FetchError('private-address', `${hostname} is not a public address`);
     return allowed;
   }
 
-  /** For `net.connect`, which does not call it for a literal. */
-  lookup(isTrusted: boolean): LookupFunction {
-    return (hostname, { all }, callback) => {
-      this.addressesOf(hostname, isTrusted).then(
-        (found) => (all ? callback(null, found) : callback(null, found[0]?.address ?? '', found[0]?.family)),
-        (error) => callback(error, []),
-      );
-    };
+  /** A proxy resolves names itself, and may know some that we cannot. Those that we can resolve are judged here. */
+  async checkBeforeProxy(hostname: string): Promise<void> {
+    await this.addressesOf(hostname, false).catch((error: unknown) => {
+      if (error instanceof FetchError || isShortage(error)) throw error;
+    });
   }
 
   async #resolve(hostname: string): Promise<LookupAddress[]> {

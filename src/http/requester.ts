@@ -9,6 +9,7 @@ import type { Access } from './access.js';
 import { tooLarge } from './body.js';
 import type { Client, Sending } from './client.js';
 import { Deadline } from './deadline.js';
+import { ShortageError } from './fetch-error.js';
 
 /** Makes one request. Rejects with a `FetchError`. */
 export type Requester = (request: CrawlRequest, access: Access, sending?: Sending) => Promise<Reply>;
@@ -39,7 +40,7 @@ export function createRequester(client: Client, { requester }: Hooks, maxBodyByt
       if (body && body.length > limit.bytes && !limit.truncate) throw tooLarge(limit);
       return toReply(request.url, status, lowered, body?.subarray(0, limit.bytes));
     } catch (error) {
-      if (error instanceof FetchError) throw error;
+      if (error instanceof FetchError || error instanceof ShortageError) throw error;
       throw new FetchError('requester', `The requester failed: ${messageOf(error).slice(0, 500)}`, true);
     } finally {
       deadline.clear();

@@ -19,6 +19,8 @@ export const LIMITS = {
   /** What handlers emit for one page, as JSON. */
   dataBytes: 4 * MIB,
   handlerMs: 2 * MINUTE,
+  /** An intermediate certificate that a server fails to send. */
+  certificateBytes: 64 * KIB,
   robotsBytes: 512 * KIB,
   robotsRedirects: 5,
   robotsAgeMs: 24 * 60 * MINUTE,

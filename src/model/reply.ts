@@ -6,6 +6,8 @@ export interface Reply {
   headers: HeaderMap;
   /** Decompressed. Absent if it was not wanted. */
   body?: Buffer;
+  /** The same body as it was sent, if that was compressed. */
+  compressed?: Buffer;
   /** Of a redirect: absolute. */
   location?: string;
   retryAfterMs?: number;

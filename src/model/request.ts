@@ -49,7 +49,10 @@ export function toRequest(input: RequestInput, base?: string): CrawlRequest {
   const given = typeof input === 'string' ? { url: input } : input;
   checkShape(given);
   const url = normalizeUrl(given.url, base);
-  if (!url) throw new InputError(`${quote(given.url)} is not an http or https URL`);
+  if (!url) {
+    const advice = given.url.includes('@') ? '. In a password, write / as %2F, ? as %3F and # as %23' : '';
+    throw new InputError(`${quote(given.url)} is not an http or https URL${advice}`);
+  }
   if (isTooLong(url)) throw new InputError(`${quote(url)} is longer than ${LIMITS.urlLength} characters`);
   if (typeof input === 'string') return { url };
 
@@ -109,6 +112,7 @@ export function toJson(value: unknown, what: string, maxBytes: number): string {
 
 /** For messages: short, on one line, and without a URL's credentials. */
 export function quote(text: string): string {
-  const short = text.length > 200 ? `${text.slice(0, 200)}…` : text;
-  return JSON.stringify(short.replace(/\/\/[^/]*@/, '//'));
+  // A password may hold any character, so all from the user's name to the last `@` goes.
+  const safe = text.replace(/^(\s*[a-z]+:[/\\]+)?(?:[^/@]*:(?!\/\/).*|[^/\s]*)@/is, '$1');
+  return JSON.stringify(safe.length > 200 ? `${safe.slice(0, 200)}…` : safe);
 }

@@ -25,12 +25,15 @@ export function toSeed(input: RequestInput, force = false): Seed {
     throw new InputError(`${quote(text)} is not a whole http or https URL, such as https://example.com/`);
   const seed: Seed = { request: toRequest(typeof input === 'string' ? url : { ...input, url }) };
   if (force) seed.force = true;
-  if (url.includes('@')) {
-    const { username, password } = new URL(url);
-    const credentials = Buffer.from(`${percentDecode(username)}:${percentDecode(password)}`);
-    if (username || password) seed.authorization = `Basic ${credentials.toString('base64')}`;
-  }
+  const authorization = url.includes('@') && authorizationOf(new URL(url));
+  if (authorization) seed.authorization = authorization;
   return seed;
+}
+
+/** The value of an `Authorization` header for a URL's `user:password@`. */
+export function authorizationOf({ username, password }: URL): string | undefined {
+  if (!username && !password) return undefined;
+  return `Basic ${Buffer.from(`${percentDecode(username)}:${percentDecode(password)}`).toString('base64')}`;
 }
 
 /** The origin of a seed as it was given. */
