@@ -121,7 +121,10 @@ export class Dialer {
     const { sockets } = this.network;
     sockets.add(socket);
     // Each request has a timer, which keeps the process alive.
-    return socket.unref().on('error', () => {}).once('close', () => sockets.delete(socket));
+    return socket
+      .unref()
+      .on('error', () => {})
+      .once('close', () => sockets.delete(socket));
   }
 
   /** A socket can outlive the request that it was opened for, so each step has a time limit of its own. */

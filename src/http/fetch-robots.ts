@@ -1,3 +1,4 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import type { RobotsFailure } from '../model/failure.js';
 import { FetchError, toFailure } from '../model/failure.js';
 import { LIMITS } from '../model/limits.js';
@@ -36,6 +37,8 @@ export async function fetchRobots(
 
 /** Half a rule could allow more than the whole. */
 function wholeLines(body: Buffer | undefined): string {
-  const text = new TextDecoder().decode(body);
-  return body?.length === limit.bytes ? text.slice(0, text.lastIndexOf('\n') + 1) : text;
+  const text = body ? legacyHookDecode(body, 'utf-8') : '';
+  return body?.length === limit.bytes
+    ? text.slice(0, Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1)
+    : text;
 }

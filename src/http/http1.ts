@@ -20,7 +20,14 @@ export class Http1 implements Transport {
 
   send({ method, path, headers, body }: WireRequest, receiver: Receiver): () => void {
     // The lenient parser reads what browsers read, such as lines that end without a carriage return.
-    const options = { agent: this.#agent, method, path, headers, maxHeaderSize: LIMITS.headerBytes, insecureHTTPParser: true };
+    const options = {
+      agent: this.#agent,
+      method,
+      path,
+      headers,
+      maxHeaderSize: LIMITS.headerBytes,
+      insecureHTTPParser: true,
+    };
     const request = http.request(options);
     let response: IncomingMessage | undefined;
     request.maxHeadersCount = 0;

@@ -10,6 +10,8 @@ export const LIMITS = {
   /** A run of path segments that stands this many times in a row is a trap. */
   pathRepeats: 4,
   linksPerPage: 100_000,
+  /** Of all the links of a page or a sitemap together, once they are absolute. */
+  linkCharacters: 16 * MIB,
   redirects: 20,
   headerBytes: 256 * KIB,
   /** A request as JSON, with its `meta`, headers and body. */

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { getEncoding } from 'encoding-sniffer/sniffer';
 import type { Content } from '../model/definition.js';
@@ -26,6 +27,8 @@ export class ResponseContent implements Content {
     this.#encoding ??= getEncoding(this.body, {
       transportLayerEncodingLabel: this.mediaType.charset,
       defaultEncoding: 'UTF-8',
+      // A browser starts over if it meets a declaration further down. That matters only to a page that is not UTF-8.
+      maxBytes: this.isHtml && !isUtf8(this.body) ? this.body.length : 1024,
     });
     return this.#encoding;
   }

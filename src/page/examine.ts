@@ -8,7 +8,7 @@ import { packResponse, type StoredResponse, sha256Of } from '../storage/warc.js'
 import { ResponseContent } from './content.js';
 import { robotsDirectives } from './directives.js';
 import { LinkResolver } from './links.js';
-import { type Markup, refreshUrl, scanHtml } from './scan.js';
+import { refreshUrl, type ScannedPage, scanHtml } from './scan.js';
 
 // The work on a body that needs none of the user's code. It is most of a crawl's CPU time.
 
@@ -47,7 +47,7 @@ export function parse({ url, status, headers, body }: StoredResponse, settings: 
   if (status >= 300) return { facts };
   const content = new ResponseContent(headers, body);
   const isXml = content.mediaType.essence === 'application/xhtml+xml';
-  const markup: Markup = content.isHtml
+  const markup: ScannedPage = content.isHtml
     ? scanHtml(content.html, { images: settings.images, isXml })
     : { links: [], images: [], directives: [] };
   const refresh = refreshUrl(headerOf(headers, 'refresh') ?? '');

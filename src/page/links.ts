@@ -29,11 +29,12 @@ export class LinkResolver {
     return resolved && resolved + file;
   }
 
-  /** The distinct http(s) URLs, in the page's order, and how many links were past the limit. */
+  /** The distinct http(s) URLs, in the page's order, and how many links were past the limits. */
   resolveAll(hrefs: string[], clean: (url: string) => string): { links: string[]; surplus?: number } {
     const seen = new Set<string>();
     const links = new Set<string>();
     let surplus = 0;
+    let characters = 0;
     let previous: string | undefined;
     for (const href of hrefs) {
       const fragment = href.indexOf('#');
@@ -41,11 +42,13 @@ export class LinkResolver {
       const bare = fragment < 0 ? href : href.slice(0, fragment + 1);
       if (bare === previous || seen.size === seen.add(bare).size) continue;
       previous = bare;
-      if (links.size >= LIMITS.linksPerPage) {
+      if (links.size >= LIMITS.linksPerPage || characters > LIMITS.linkCharacters) {
         surplus++;
         continue;
       }
       const url = this.resolve(bare);
+      // A base that is too long for a URL takes time even where the link replaces it.
+      characters += this.base.length > LIMITS.urlLength ? this.base.length : (url?.length ?? 0);
       // One character too many is enough to have it refused, and to say why.
       if (url) links.add(clean(url).slice(0, LIMITS.urlLength + 1));
     }

@@ -1,3 +1,5 @@
+import { readRobotsLines } from './robots-lines.js';
+
 export interface RobotsRule {
   allows: boolean;
   /** The line as written, and its number. */
@@ -28,26 +30,27 @@ export class Robots {
     let groups = new Set<Group>();
     let inAgents = false;
 
-    for (const [index, line] of text.split(/\r\n|\r|\n/).entries()) {
-      const content = line.split('#', 1)[0]?.trim() ?? '';
-      const [, name = '', rest = ''] = /^([a-z-]+)\s*[:\s](.*)/is.exec(content) ?? [];
-      const field = name.toLowerCase();
-      const value = rest.trim();
+    for (const { field, value, content, line } of readRobotsLines(text)) {
       if (field === 'user-agent') {
         if (!inAgents) groups = new Set();
         inAgents = true;
-        if (/^\*(\s|$)/.test(value)) groups.add(anyone);
-        else if (token && productToken(value) === token) {
-          own ??= { rules: [] };
-          groups.add(own);
+        for (const agent of value.split(/\s*,\s*/)) {
+          if (/^\*(\s|$)/.test(agent)) groups.add(anyone);
+          else if (token && productToken(agent) === token) {
+            own ??= { rules: [] };
+            groups.add(own);
+          }
         }
-      } else if (field === 'allow' || field === 'disallow') {
-        inAgents = false;
-        if (value) for (const { rules } of groups) rules.push(toRule(field === 'allow', value, content, index + 1));
       } else if (field === 'crawl-delay') {
-        if (Number(value) >= 0) for (const group of groups) group.delayMs ??= Math.ceil(Number(value) * 1000);
+        const seconds = Number.parseFloat(value.replace(',', '.'));
+        if (seconds >= 0) for (const group of groups) group.delayMs ??= Math.ceil(seconds * 1000);
       } else if (field === 'sitemap') {
         this.sitemaps.push(value);
+      } else {
+        inAgents = false;
+        for (const pattern of value ? (field === 'allow' ? [value] : bannedBy(value)) : []) {
+          for (const { rules } of groups) rules.push(toRule(field === 'allow', pattern, content, line));
+        }
       }
     }
     const group = own ?? anyone;
@@ -66,6 +69,20 @@ export class Robots {
 
 export function productToken(agent: string): string {
   return /^[a-z_-]*/.exec(agent.toLowerCase())?.[0] ?? '';
+}
+
+/**
+ * The patterns that a ban means. People list several, leave out the first slash or write a whole URL, and a letter that
+ * was not saved as UTF-8 could be any. A pattern for `Allow` gets none of this doubt.
+ */
+function bannedBy(value: string): string[] {
+  const written = new Set([value, ...value.split(/[,;]?\s+(?=\/)|[,;]$/).filter(Boolean)]);
+  return [...written].map((pattern) =>
+    pattern
+      .replace(/^https?:\/\/[^/]*|^\.(?=\/)/i, '')
+      .replace(/^(?![/*])/, '/')
+      .replaceAll('\ufffd', '*'),
+  );
 }
 
 function toRule(allows: boolean, pattern: string, text: string, line: number): RobotsRule {
