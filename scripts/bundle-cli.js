@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { ESM_BUNDLE } from '../dist/infra/esm-bundle.js';
 
 const OUT = 'dist/bin';
 
@@ -28,20 +29,13 @@ rmSync(OUT, { recursive: true, force: true });
 const { metafile } = await build({
   entryPoints: { ripplecrawl: 'dist/src/cli/main.js', 'pool-worker': 'dist/src/page/pool-worker.js' },
   outdir: OUT,
-  bundle: true,
+  ...ESM_BUNDLE,
   splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  mainFields: ['module', 'main'],
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: 'none',
   metafile: true,
   external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name)),
-  banner: {
-    js: "import{createRequire as bannerRequire}from'node:module';const require=bannerRequire(import.meta.url);",
-  },
 });
 
 const packages = new Set(

@@ -1,10 +1,10 @@
 import type { CrawlResponse, Hooks, Send } from '../model/definition.js';
-import { messageOf } from '../model/errors.js';
 import { FetchError } from '../model/failure.js';
 import { toReply } from '../model/headers.js';
 import { LIMITS } from '../model/limits.js';
 import type { Reply } from '../model/reply.js';
 import { type CrawlRequest, requestOf, toRequest } from '../model/request.js';
+import { describeError } from '../page/user-code.js';
 import type { Access } from './access.js';
 import { tooLarge } from './body.js';
 import type { Client, Sending } from './client.js';
@@ -41,7 +41,7 @@ export function createRequester(client: Client, { requester }: Hooks, maxBodyByt
       return toReply(request.url, status, lowered, body?.subarray(0, limit.bytes));
     } catch (error) {
       if (error instanceof FetchError || error instanceof ShortageError) throw error;
-      throw new FetchError('requester', `The requester failed: ${messageOf(error).slice(0, 500)}`, true);
+      throw new FetchError('requester', `The requester failed: ${describeError(error)}`, true);
     } finally {
       deadline.clear();
     }
