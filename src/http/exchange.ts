@@ -6,7 +6,7 @@ import type { Connection } from './connection.js';
 import type { Deadline } from './deadline.js';
 import { codeOf } from './fetch-error.js';
 import { proxyHeaders, proxyRefusal } from './proxy.js';
-import { type Transport, Unprocessed, type WireRequest } from './transport.js';
+import { isSafe, type Transport, Unprocessed, type WireRequest } from './transport.js';
 
 export interface Exchange {
   status: number;
@@ -35,7 +35,7 @@ export async function exchange(connection: Connection, request: WireRequest, rec
     ? { ...request, path: site.origin + request.path, headers: { ...request.headers, ...proxyHeaders(forwarder) } }
     : request;
   const isIdle = (): boolean => Date.now() - (connection.usedAt ?? Infinity) > STALE_AFTER_MS;
-  if (request.method !== 'GET' && request.method !== 'HEAD' && isIdle()) connection.closeSockets();
+  if (!isSafe(request.method) && isIdle()) connection.closeSockets();
 
   let mayBeStale = isIdle();
   function onHead(status: number, headers: HeaderMap): boolean {

@@ -2,7 +2,7 @@ import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants } f
 import type { Socket } from 'node:net';
 import { FetchError } from '../model/failure.js';
 import { LIMITS } from '../model/limits.js';
-import { type Receiver, type Transport, toHeaderMap, Unprocessed, type WireRequest } from './transport.js';
+import { isSafe, type Receiver, type Transport, toHeaderMap, Unprocessed, type WireRequest } from './transport.js';
 
 const { NGHTTP2_CANCEL, NGHTTP2_FLAG_END_STREAM, NGHTTP2_HTTP_1_1_REQUIRED, NGHTTP2_REFUSED_STREAM } = constants;
 
@@ -58,8 +58,9 @@ export class Http2 implements Transport {
       failure = error;
     });
     stream.on('close', () => {
-      if (!isWhole || !hasResponse || !stream.readableEnded)
-        receiver.onError(this.#errorOf(stream, hasResponse, failure));
+      this.isDeclined ||= stream.rstCode === NGHTTP2_HTTP_1_1_REQUIRED;
+      if (!hasResponse) receiver.onError(this.#whyUnanswered(stream, method, failure));
+      else if (!isWhole || !stream.readableEnded) receiver.onError(cutOff(stream));
     });
     if (body !== undefined) stream.end(body);
     return () => {
@@ -76,14 +77,17 @@ export class Http2 implements Transport {
     setImmediate(() => this.#session.close());
   }
 
-  #errorOf({ rstCode }: ClientHttp2Stream, hasResponse: boolean, cause?: Error): Error {
-    this.isDeclined ||= rstCode === NGHTTP2_HTTP_1_1_REQUIRED;
-    if (hasResponse) return new FetchError('connection', `The body was cut off (HTTP/2 error code ${rstCode})`, true);
+  #whyUnanswered({ rstCode }: ClientHttp2Stream, method: string, cause?: Error): Error {
     const message = cause?.message ?? 'The server closed the connection';
-    if (rstCode === NGHTTP2_HTTP_1_1_REQUIRED || rstCode === NGHTTP2_REFUSED_STREAM) return new Unprocessed(message);
+    // A server that declines the whole session may have acted on some of its requests.
+    const isDeclined = this.isDeclined && (isSafe(method) || !this.#session.destroyed);
+    if (isDeclined || rstCode === NGHTTP2_REFUSED_STREAM) return new Unprocessed(message);
     return cause ?? Object.assign(new Error(message), { code: 'ECONNRESET' });
   }
 }
+
+const cutOff = ({ rstCode }: ClientHttp2Stream): FetchError =>
+  new FetchError('connection', `The body was cut off (HTTP/2 error code ${rstCode})`, true);
 
 /**
  * Node ends a stream that is reset just as one that is whole, and often with no error. The one difference is that the

@@ -26,6 +26,9 @@ export interface Transport {
   close(): void;
 }
 
+/** Such a request changes nothing, so it does no harm to send it twice. */
+export const isSafe = (method: string): boolean => method === 'GET' || method === 'HEAD';
+
 /** The server has said that it did not act on the request, which may therefore be sent again. */
 export class Unprocessed extends Error {}
 

@@ -1,4 +1,4 @@
-import { readRobotsLines } from './robots-lines.js';
+import { distance } from 'fastest-levenshtein';
 
 export interface RobotsRule {
   allows: boolean;
@@ -16,6 +16,30 @@ interface Group {
   delayMs?: number;
 }
 
+interface RobotsLine {
+  field: 'user-agent' | 'allow' | 'disallow' | 'crawl-delay' | 'sitemap';
+  value: string;
+  /** As it is written, without its comment. */
+  content: string;
+  line: number;
+}
+
+/** Each field, and by how many letters it may be misspelt. Only `Allow` has to be exact: to miss it does no harm. */
+const FIELDS = [
+  ['allow', 0],
+  ['disallow', 2],
+  ['user-agent', 3],
+  ['crawl-delay', 2],
+  ['sitemap', 1],
+] as const;
+
+/** What stands between two rules in a file that was saved as HTML or RTF, or that lost its line breaks. */
+const BREAK =
+  /<\/?(?:br|p|pre|div|body|html)\b[^<>]*>|\\(?:par|cf\d)\b|\\$|\s(?=(?:user-agent|(?:dis)?allow|crawl-delay|sitemap):)/i;
+
+/** Before the name may stand a byte order mark in any guise. The colon may be missing. */
+const NAME_AND_VALUE = /^[^!-~]*(?:([a-z][a-z_ -]{2,14})\s*[:：=]|([a-z-]+)\s)(.*)/is;
+
 /** One robots.txt, as RFC 9309 reads it for one crawler. */
 export class Robots {
   readonly sitemaps: string[] = [];
@@ -30,7 +54,7 @@ export class Robots {
     let groups = new Set<Group>();
     let inAgents = false;
 
-    for (const { field, value, content, line } of readRobotsLines(text)) {
+    for (const { field, value, content, line } of readLines(text)) {
       if (field === 'user-agent') {
         if (!inAgents) groups = new Set();
         inAgents = true;
@@ -64,6 +88,20 @@ export class Robots {
     const canonical = canonicalize(path);
     const rule = this.#rules.find((candidate) => matches(candidate, canonical));
     return rule?.allows ? undefined : rule;
+  }
+}
+
+/** The lines of a robots.txt that say something, read as their author meant them. */
+function* readLines(text: string): Generator<RobotsLine> {
+  for (const [index, line] of text.split(/\r\n|\r|\n/).entries()) {
+    for (const piece of line.split('#', 1)[0]?.split(BREAK) ?? []) {
+      const content = piece.trim();
+      const [, beforeColon, beforeSpace, rest = ''] = NAME_AND_VALUE.exec(content) ?? [];
+      const name = (beforeColon ?? beforeSpace)?.trim().toLowerCase();
+      const [field] = (name && FIELDS.find(([known, slack]) => distance(name, known) <= slack)) || [];
+      const value = rest.replace(/[\u200b\ufeff]/g, '').trim();
+      if (field) yield { field, value: /^["'“](.*)["'”]$/.exec(value)?.[1] ?? value, content, line: index + 1 };
+    }
   }
 }
 
