@@ -41,7 +41,10 @@ export function toProgram(definition: CrawlerDefinition, { spell, others = [] }:
     autoLinks: rest.autoLinks ?? (isRouted ? false : undefined),
     include: toSources(include),
     exclude: toSources(exclude),
-    render: typeof render === 'boolean' ? render : toSources(render),
+    render:
+      typeof render === 'boolean'
+        ? render
+        : (toSources(render) ?? (hooks.interact && !rest.renderAuto ? true : undefined)),
   };
   const options = parseOptions(given, { spell, others: [...others, ...HOOKS, 'seeds', 'forceSeeds'] });
   return { options, hooks, seeds: toSeeds({ seeds, forceSeeds }) };

@@ -13,19 +13,19 @@ import { readSitemap } from './sitemap.js';
 export type PageReader = (request: QueuedUrl, reply: Reply) => Promise<Reading>;
 
 /** Returns the function that turns a reply into a record's facts, its links, its data and its WARC record. */
-export async function createReader(settings: Settings, hooks: Hooks, _examiner?: unknown): Promise<PageReader> {
+export async function createReader(settings: Settings, hooks: Hooks): Promise<PageReader> {
   const visit = hooks.visit || hooks.next ? (await import('./visit.js')).createVisitor(settings, hooks) : undefined;
   const options = parseOptionsOf(settings);
   const isRendered = settings.renderAuto ? () => true : renderFilter(settings);
 
   return async (request, reply): Promise<Reading> => {
     const { url } = request;
-    const { status, headers, body } = reply;
+    const { status, headers, body, compressed } = reply;
     if (request.role === 'sitemap') {
       return status < 300 && body ? readSitemap(url, body, paramDropper(settings.dropParams)) : { facts: {} };
     }
     if (!body) return { facts: { contentType: contentTypeOf(headers) } };
-    const examined = await examine({ url, status, headers, body, options });
+    const examined = await examine({ url, status, headers, body, compressed, options });
     const { facts, outlinks, warc, bodyHash } = examined;
     facts.bodyHash = bodyHash;
     const reading: Reading = { facts, outlinks, warc };

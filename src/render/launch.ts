@@ -1,4 +1,4 @@
-import { accessSync, constants, statSync } from 'node:fs';
+import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Browser, LaunchOptions } from 'playwright-core';
 import { InputError, messageOf } from '../model/errors.js';
@@ -33,6 +33,20 @@ const OFFLINE = [
 /** An image that is not asked for, unlike one that is refused, makes no script swap it for a placeholder. */
 const NO_IMAGES = '--blink-settings=imagesEnabled=false';
 
+/**
+ * Each window would otherwise load the pages of its address bar, and each navigation build a new frame. Without those,
+ * a tab takes a quarter of the CPU time and a page less than half. Chromium reads only the last such list, so the
+ * later lines repeat what matters of Playwright's.
+ */
+const NEEDLESS_FEATURES = [
+  'WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,RenderDocument',
+  'HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,DestroyProfileOnBrowserClose,AvoidUnnecessaryBeforeUnloadCheckSync',
+  'AvoidCorsURLLoaderRestartOnRedirect,LensOverlay,MediaRouter,OptimizationHints,AimEnabled,Translate',
+];
+
+/** Nobody sees the pixels. WebGL still works, in software. */
+const LEAN = ['--disable-gpu-compositing', `--disable-features=${NEEDLESS_FEATURES.join()}`];
+
 /** Lambda allows neither the sandbox nor child processes of the kind that Chromium starts. */
 const IN_LAMBDA = ['--single-process', '--no-zygote', '--in-process-gpu', '--disable-webgl'];
 
@@ -46,7 +60,7 @@ export async function findLauncher(setting: string | undefined): Promise<Launche
       { executablePath: findProgram(setting, chromium.executablePath()), chromiumSandbox: process.getuid?.() !== 0 };
   const options: LaunchOptions = {
     ...place,
-    args: [...(place.args ?? []), ...OFFLINE, NO_IMAGES],
+    args: [...(place.args ?? []), ...OFFLINE, ...LEAN, NO_IMAGES],
     ignoreDefaultArgs: ['--disable-popup-blocking'],
     env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('AWS_'))),
     // A signal stops the crawl, which then closes the browser.
@@ -63,7 +77,11 @@ export async function findLauncher(setting: string | undefined): Promise<Launche
 
 async function unpackLambdaBuild(): Promise<string> {
   const { default: build } = await import('@sparticuz/chromium').catch(lacks('@sparticuz/chromium'));
-  return build.executablePath();
+  const program = await build.executablePath();
+  // Some builds crash as they close, and one core dump of 350 MB fills Lambda's /tmp.
+  const starter = `${program}-${process.pid}.sh`;
+  writeFileSync(starter, `#!/bin/sh\nulimit -c 0\nexec "\${0%-*}" "$@"\n`, { mode: 0o755 });
+  return starter;
 }
 
 function lacks(name: string): (error: NodeJS.ErrnoException) => never {

@@ -12,6 +12,7 @@ export interface Paused {
   resourceType: string;
   request: {
     url: string;
+    urlFragment?: string;
     method: string;
     headers: Record<string, string>;
     postDataEntries?: { bytes?: string }[];

@@ -2,95 +2,156 @@ import { setMaxListeners } from 'node:events';
 import type { Access } from '../http/access.js';
 import type { RobotsFetcher } from '../http/fetch-robots.js';
 import type { Requester } from '../http/requester.js';
+import type { Hooks } from '../model/definition.js';
 import { InputError, messageOf } from '../model/errors.js';
 import { FetchError } from '../model/failure.js';
+import { headerOf } from '../model/headers.js';
 import type { Settings } from '../model/options.js';
-import { type Pattern, toPattern } from '../model/patterns.js';
-import type { HeaderMap } from '../model/reply.js';
+import type { QueuedUrl } from '../model/queued-url.js';
+import type { HeaderMap, Reply } from '../model/reply.js';
+import { requestOf } from '../model/request.js';
+import { routeOf } from '../model/url.js';
 import { ResponseContent } from '../page/content.js';
-import { Browsers } from './browsers.js';
-import { Gate } from './gate.js';
+import { isShell, renderFilter } from '../page/shell.js';
 import { findLauncher, type Launcher } from './launch.js';
-import { RENDER_LIMITS } from './limits.js';
 import { Manners } from './manners.js';
+import { Recheck } from './recheck.js';
+import { type PageJob, renderPage } from './render-page.js';
 import { Resources } from './resources.js';
-import { type Rendering, Tab } from './tab.js';
-import type { Visit } from './traffic.js';
+import { TabPool } from './tab-pool.js';
 
 /**
- * Stands between the engine and the requester. A page is fetched like any other, so that statuses, redirects and
- * other types of content need no browser. Only then is it handed to Chromium.
+ * Runs fetched pages in Chromium. A page is fetched like any other first, so that statuses, redirects and other types
+ * of content need no browser.
  */
 export class Renderer {
   readonly #manners: Manners;
   readonly #resources: Resources;
-  readonly #browsers: Browsers;
-  readonly #tabs = new Gate(RENDER_LIMITS.openPages);
-  /** None means every page. */
-  readonly #patterns?: Pattern[];
+  readonly #tabs: TabPool;
+  readonly #recheck = new Recheck();
+  readonly #isAlwaysRendered: (url: string) => boolean;
 
-  static async create(settings: Settings, request: Requester): Promise<Renderer> {
-    return new Renderer(settings, request, await findLauncher(settings.chromium));
+  static async create(settings: Settings, requester: Requester, hooks: Hooks = {}): Promise<Renderer> {
+    return new Renderer(settings, requester, hooks, await findLauncher(settings.chromium));
   }
 
   private constructor(
     private readonly settings: Settings,
-    request: Requester,
+    requester: Requester,
+    private readonly hooks: Hooks,
     launcher: Launcher,
   ) {
-    this.#manners = new Manners(settings, request);
+    this.#manners = new Manners(settings, requester);
     this.#resources = new Resources(this.#manners);
-    this.#browsers = new Browsers(launcher, settings.userAgent);
-    if (Array.isArray(settings.render)) this.#patterns = settings.render.map(toPattern);
+    this.#tabs = new TabPool(launcher, settings.userAgent, hooks.interact !== undefined);
+    this.#isAlwaysRendered = renderFilter(settings);
   }
 
   readonly robots: RobotsFetcher = (origin, access) => this.#manners.robots(origin, access);
 
   readonly request: Requester = (request, access, sending) => this.#manners.request(request, access, sending);
 
-  /** Like `request`, for a page. One whose script goes elsewhere comes back as a redirect. */
   readonly requestPage: Requester = async (request, access, sending) => {
-    const { url } = request;
     const cookieVersion = access.cookies.version;
-    const reply = await this.request(request, access, sending);
-    const { status, headers, body } = reply;
-    if (status >= 300 || !body?.length || this.#patterns?.some((pattern) => pattern.test(url)) === false) return reply;
-    const content = new ResponseContent(headers, body);
-    if (!content.isHtml) return reply;
-
-    // The browser is told the charset that the crawl has found, since it would guess another for an undeclared page.
-    const document = { status: 200, headers: withCharset(content, content.encoding), body };
-    const rendering = await this.#tabs.pass(access.signal, () =>
-      this.#render({ url, document, cookieVersion }, access),
-    );
-    if ('location' in rendering) return { status, headers, location: rendering.location };
-    return { status, headers: withCharset(content, 'utf-8'), body: Buffer.from(rendering.html) };
+    return this.render(request as QueuedUrl, await this.request(request, access, sending), access, cookieVersion);
   };
 
-  close(): Promise<void> {
-    return this.#browsers.close();
-  }
+  /**
+   * Gives the page as its scripts left it, or the reply itself if that needs no browser. A page whose script goes
+   * elsewhere comes back as a redirect. `cookieVersion` is that of the cookies which it was requested with.
+   */
+  async render(
+    request: QueuedUrl,
+    reply: Reply,
+    access: Access,
+    cookieVersion: number,
+    mayRecheck = true,
+  ): Promise<Reply> {
+    const { url } = request;
+    const { status, body } = reply;
+    if (reply.location) return { ...reply, location: reply.location + routeAfter(url, reply.headers) };
+    if (status >= 300 || !body?.length) return reply;
+    const content = new ResponseContent(reply.headers, body);
+    if (!(await this.#needsBrowser(url, content))) return reply;
 
-  async #render(page: Pick<Visit, 'url' | 'document' | 'cookieVersion'>, access: Access): Promise<Rendering> {
-    const closed = new AbortController();
-    const close = (): void => closed.abort();
-    setMaxListeners(0, closed.signal);
-    access.signal.addEventListener('abort', close);
-    const own = { ...access, signal: closed.signal };
-    const visit = { ...page, resources: this.#resources, access: own, turnSignal: access.signal };
+    const ended = new AbortController();
+    const end = (): void => ended.abort();
+    const { signal } = ended;
+    setMaxListeners(0, signal);
+    access.signal.addEventListener('abort', end);
+    if (access.signal.aborted) end();
+    const { cookies } = access;
+    const fetch: PageJob['fetch'] = (resource) => this.#resources.fetch(resource, access, signal);
+    const askAgain = (): Promise<Reply> => fetch({ request: requestOf(request), cookie: cookies.header(url) });
+    let newAnswer: Reply | undefined;
+    const onContent: PageJob['onContent'] = async (contentUrl, contentReply) => {
+      if (!mayRecheck || request.method) return;
+      newAnswer ??= await this.#recheck.newAnswer(contentUrl, contentReply, { first: reply, askAgain });
+      if (newAnswer) end();
+    };
+    // The browser is told the charset that the crawl has found, since it would guess another for an undeclared page.
+    // The page's cookies are in the jar already, which may have newer ones by now.
+    const document = { status: 200, headers: headersOf(content, content.encoding, ['set-cookie']), body };
+    const { settings, hooks } = this;
+    const job = {
+      url,
+      request,
+      document,
+      fetch,
+      onContent,
+      settings,
+      cookies,
+      cookieVersion,
+      signal,
+      interact: hooks.interact,
+    };
     try {
-      return await this.#browsers.use((context) => Tab.open(context, visit, this.settings).finally(close));
+      const rendering = await this.#tabs.use(signal, (seat) => renderPage(seat, job));
+      if ('location' in rendering) return { status, headers: reply.headers, location: rendering.location };
+      // The validators are the shell's, and say nothing of what its scripts load.
+      return { status, headers: headersOf(content, 'utf-8', ['etag', 'last-modified']), body: rendering.body };
     } catch (error) {
+      if (newAnswer) return this.render(request, newAnswer, access, cookies.version, false);
       // A browser that does not start is no fault of the page's, and ends the run.
       if (error instanceof FetchError || error instanceof InputError) throw error;
       throw new FetchError('render', `Chromium failed on the page: ${messageOf(error).split('\n', 1)}`, true);
     } finally {
-      access.signal.removeEventListener('abort', close);
+      end();
+      access.signal.removeEventListener('abort', end);
     }
+  }
+
+  close(): Promise<void> {
+    return this.#tabs.close();
+  }
+
+  async #needsBrowser(url: string, content: ResponseContent): Promise<boolean> {
+    const { renderAuto, click } = this.settings;
+    if (!content.isHtml) return false;
+    if (this.#isAlwaysRendered(url)) return true;
+    if (!renderAuto) return false;
+    return routeOf(url) !== '' || isShell(content) || (click !== undefined && (await mayHold(content, url, click)));
   }
 }
 
-function withCharset({ headers, mediaType }: ResponseContent, charset: string): HeaderMap {
+/** Where cheerio cannot tell, the browser has to. */
+async function mayHold(content: ResponseContent, url: string, selector: string): Promise<boolean> {
+  const { loadDom } = await import('../page/dom.js');
+  try {
+    return loadDom(content, url)(selector).length > 0;
+  } catch {
+    return true;
+  }
+}
+
+/** As in a browser, a redirect keeps the fragment unless it names one of its own. */
+function routeAfter(url: string, headers: HeaderMap): string {
+  const location = headerOf(headers, 'location') ?? '';
+  return routeOf(location.includes('#') ? location : url);
+}
+
+function headersOf({ headers, mediaType }: ResponseContent, charset: string, without: string[]): HeaderMap {
   const essence = mediaType.essence === 'application/xhtml+xml' ? mediaType.essence : 'text/html';
-  return { ...headers, 'content-type': `${essence}; charset=${charset}` };
+  const kept = Object.entries(headers).filter(([name]) => !without.includes(name));
+  return { ...Object.fromEntries(kept), 'content-type': `${essence}; charset=${charset}` };
 }

@@ -1,26 +1,23 @@
 import { LRUCache } from 'lru-cache';
 import type { Access } from '../http/access.js';
 import { ByteBudget } from '../http/budget.js';
+import { Cookies } from '../http/cookies.js';
 import { FetchError } from '../model/failure.js';
 import { joinedHeader } from '../model/headers.js';
 import { LIMITS } from '../model/limits.js';
 import type { Reply } from '../model/reply.js';
 import type { CrawlRequest } from '../model/request.js';
-import { PickedCookies } from './browser-cookies.js';
 import { RENDER_LIMITS } from './limits.js';
 import type { Manners } from './manners.js';
 
-export interface Wish {
+export interface ResourceRequest {
   request: CrawlRequest;
   /** The `Cookie` header that the browser would send. */
   cookie?: string;
   /** A script or a style sheet, which the next page is likely to want too. */
-  isAsset: boolean;
-  /** The page's. Its signal also ends when the page does. */
-  access: Access;
-  /** The turn's. Other pages may be waiting for a robots.txt that this one was the first to need. */
-  turnSignal: AbortSignal;
-  onStart(): void;
+  isAsset?: boolean;
+  /** Is called when the wait for the host is over. */
+  onStart?(): void;
 }
 
 /** Fetches what pages ask for, as the crawl fetches anything: past robots.txt, the guard and the size limit. */
@@ -35,18 +32,22 @@ export class Resources {
 
   constructor(private readonly manners: Manners) {}
 
-  /** Rejects with a `FetchError`. */
-  async fetch({ request, cookie, isAsset, access, turnSignal, onStart }: Wish): Promise<Reply> {
-    const key = `${request.url} ${request.headers?.origin}`;
+  /** `access` is the page's, and `signal` ends when the page does. Rejects with a `FetchError`. */
+  async fetch(
+    { request, cookie, isAsset, onStart }: ResourceRequest,
+    access: Access,
+    signal: AbortSignal,
+  ): Promise<Reply> {
+    const key = `${access.cookies.domain} ${request.url} ${request.headers?.origin}`;
     const cached = isAsset && this.#assets.get(key);
     if (cached) return cached;
     const share = this.#budget.open();
     try {
-      if (!(await this.manners.allows(request.url, { ...access, share, signal: turnSignal }))) {
+      if (!(await this.manners.allows(request.url, { ...access, share }))) {
         throw new FetchError('robots', 'robots.txt does not allow it');
       }
       const cookies = new PickedCookies(access.cookies, { url: request.url, header: cookie });
-      const reply = await this.manners.request(request, { ...access, cookies, share }, undefined, onStart);
+      const reply = await this.manners.request(request, { ...access, cookies, share, signal }, undefined, onStart);
       if (isAsset && isReusable(reply)) this.#assets.set(key, reply);
       return reply;
     } finally {
@@ -57,5 +58,25 @@ export class Resources {
 
 function isReusable({ status, headers }: Reply): boolean {
   const isPersonal = 'set-cookie' in headers || /cookie|referer|\*/i.test(joinedHeader(headers, 'vary'));
-  return status === 200 && !isPersonal && !/no-store|no-cache/i.test(joinedHeader(headers, 'cache-control'));
+  // HTML in place of a script may be a block page.
+  const isHtml = /html/i.test(joinedHeader(headers, 'content-type'));
+  return status === 200 && !isPersonal && !isHtml && !/no-store|no-cache/i.test(joinedHeader(headers, 'cache-control'));
+}
+
+/** For one request of a page. The browser picks its cookies: it knows those of scripts, and the rules for other sites. */
+class PickedCookies extends Cookies {
+  constructor(
+    private readonly jar: Cookies,
+    private readonly picked: { url: string; header?: string },
+  ) {
+    super(jar.domain);
+  }
+
+  override header(url: string): string | undefined {
+    return url === this.picked.url ? this.picked.header : this.jar.header(url);
+  }
+
+  override store(url: string, setCookie: string | string[] | undefined): void {
+    this.jar.store(url, setCookie);
+  }
 }

@@ -1,99 +1,94 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { BrowserContext, CDPSession } from 'playwright-core';
-import { tooLarge } from '../http/body.js';
-import { Deadline } from '../http/deadline.js';
-import { FetchError } from '../model/failure.js';
-import type { Settings } from '../model/options.js';
-import { lendCookies } from './browser-cookies.js';
-import { RENDER_LIMITS } from './limits.js';
-import { snapshotScript } from './snapshot.js';
-import { Traffic, type Visit } from './traffic.js';
+import type { BrowserContext, CDPSession, Page } from 'playwright-core';
+import { FORGET_SCRIPT } from './page-scripts.js';
+import type { Paused } from './protocol.js';
 
-const LOOK_MS = 100;
+const WORLD = 'ripplecrawl';
 
-/** What the page holds in the end, or where it went. */
-export type Rendering = { html: string } | { location: string };
-
-/** One page, from its fetched document to its HTML as scripts left it. */
+/** A browser tab that shows one page after another. Opening a tab costs several times as much as loading a page. */
 export class Tab {
+  /** Answers the requests of the page that is shown. Between pages, all are refused. */
+  onRequest?: (paused: Paused) => void;
+  /** The id of the isolated world of the document that is shown. */
+  #world?: number;
+
+  #isDead = false;
+
   private constructor(
-    private readonly visit: Visit,
-    private readonly settings: Settings,
-    private readonly session: CDPSession,
-    private readonly frameId: string,
-  ) {}
-
-  static async open(context: BrowserContext, visit: Visit, settings: Settings): Promise<Rendering> {
-    const page = await context.newPage();
-    return new Promise((resolve, reject) => {
-      // What was sent to a dead page is never answered.
-      const onCrash = (): void => reject(new Error('it crashed'));
-      page.once('crash', onCrash).once('close', onCrash);
-      async function render(): Promise<Rendering> {
-        const session = await context.newCDPSession(page);
-        const { frameTree } = await session.send('Page.getFrameTree');
-        return new Tab(visit, settings, session, frameTree.frame.id).#render(context);
-      }
-      render().then(resolve, reject);
+    readonly page: Page,
+    readonly session: CDPSession,
+    readonly frameId: string,
+  ) {
+    page.once('crash', () => {
+      this.#isDead = true;
     });
+    // Playwright's own routing would let a redirect's next request pass unseen.
+    session.on('Fetch.requestPaused', (paused) => (this.onRequest ? this.onRequest(paused) : void this.refuse(paused)));
   }
 
-  async #render(context: BrowserContext): Promise<Rendering> {
-    const { url, access, cookieVersion } = this.visit;
-    const takeCookiesBack = await lendCookies(access.cookies, context);
-    const traffic = new Traffic(this.session, this.frameId, this.visit);
-    await traffic.intercept();
-    const { errorText } = await this.session.send('Page.navigate', { url });
+  static async open(context: BrowserContext): Promise<Tab> {
+    const page = await context.newPage();
+    async function attach(): Promise<Tab> {
+      const session = await context.newCDPSession(page);
+      const enabling = [session.send('Fetch.enable'), session.send('Page.enable')];
+      const [{ frameTree }] = await Promise.all([session.send('Page.getFrameTree'), ...enabling]);
+      return new Tab(page, session, frameTree.frame.id);
+    }
+    return unlessCrashed(page, attach());
+  }
+
+  get isAlive(): boolean {
+    return !this.#isDead && !this.page.isClosed();
+  }
+
+  /** `firstScript` runs before the page's own scripts. */
+  async load(url: string, firstScript?: string): Promise<void> {
+    const { session } = this;
+    const added =
+      firstScript &&
+      (await session.send('Page.addScriptToEvaluateOnNewDocument', { source: firstScript, worldName: WORLD }));
+    this.#world = undefined;
+    const { errorText } = await session.send('Page.navigate', { url });
     if (errorText) throw new Error(errorText);
+    if (!added) return;
+    // This is answered only once the document is there.
+    await this.evaluate('0');
+    await session.send('Page.removeScriptToEvaluateOnNewDocument', added);
+  }
 
-    for (const settling = this.#settle(traffic); ; ) {
-      const { done } = await settling.next();
-      await takeCookiesBack();
-      const location = traffic.takeDestination();
-      // With nothing new to send, a reload would only give the same page again.
-      if (location && (location !== url || access.cookies.version > cookieVersion)) return { location };
-      if (done) return { html: await this.#snapshot() };
+  async refuse({ requestId, resourceType }: Paused): Promise<void> {
+    // Any other reason would replace a page that tried to leave with an error page.
+    const errorReason = resourceType === 'Document' ? 'Aborted' : 'Failed';
+    await this.session.send('Fetch.failRequest', { requestId, errorReason }).catch(() => {});
+  }
+
+  /** A navigation takes the world along, so the script then runs again in the next document. */
+  async evaluate<T>(expression: string, triesLeft = 5): Promise<T> {
+    const { session, frameId } = this;
+    this.#world ??= (await session.send('Page.createIsolatedWorld', { frameId, worldName: WORLD })).executionContextId;
+    const call = { expression, contextId: this.#world, returnByValue: true, awaitPromise: true };
+    try {
+      const { result, exceptionDetails } = await session.send('Runtime.evaluate', call);
+      if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
+      return result.value;
+    } catch (error) {
+      if (triesLeft === 1) throw error;
+      this.#world = undefined;
+      return this.evaluate(expression, triesLeft - 1);
     }
   }
 
-  /** Ends when the page is quiet or its time is up, and yields whenever it tries to leave. */
-  async *#settle(traffic: Traffic): AsyncGenerator<void> {
-    const { timeoutMs } = this.settings;
-    const startedAt = performance.now();
-    let [quietMs, spentMs] = [0, 0];
-    while (quietMs < RENDER_LIMITS.quietMs && spentMs < timeoutMs) {
-      if (traffic.isLeaving) yield;
-      const lookedAt = performance.now();
-      await sleep(LOOK_MS, undefined, { signal: this.visit.access.signal });
-      // The answer waits for running scripts, so a page that is busy, or starved of CPU, does not pass for quiet.
-      const isParsed = (await this.#evaluate('document.readyState')) !== 'loading';
-      quietMs = traffic.takeActivity() || !isParsed ? 0 : quietMs + LOOK_MS;
-      if (!traffic.isPaced) spentMs += performance.now() - lookedAt;
-      else if (lookedAt - startedAt > Math.max(timeoutMs, RENDER_LIMITS.pacedMs)) {
-        throw new FetchError('timeout', "What the page loads takes too long at its host's pace", true);
-      }
-    }
+  /** Ends the page, so that none of its scripts runs into the next. */
+  async unload(): Promise<void> {
+    await this.evaluate(FORGET_SCRIPT);
+    await this.load('about:blank');
   }
+}
 
-  async #snapshot(): Promise<string> {
-    const { maxBodyBytes: bytes } = this.settings;
-    // In a world of its own, the script sees the page's elements and none of its scripts' changes to built-ins.
-    const world = await this.#inTime(this.session.send('Page.createIsolatedWorld', { frameId: this.frameId }));
-    const html = await this.#evaluate(snapshotScript(this.visit.url, bytes), world.executionContextId);
-    if (typeof html !== 'string' || Buffer.byteLength(html) > bytes) throw tooLarge({ bytes });
-    return html;
-  }
-
-  async #evaluate(expression: string, contextId?: number): Promise<unknown> {
-    const evaluation = this.session.send('Runtime.evaluate', { expression, contextId, returnByValue: true });
-    const { result, exceptionDetails } = await this.#inTime(evaluation);
-    if (exceptionDetails && contextId) throw new Error(exceptionDetails.text);
-    return result.value;
-  }
-
-  /** A script in an endless loop leaves no time for an answer. */
-  #inTime<T>(answer: Promise<T>): Promise<T> {
-    const deadline = new Deadline(this.settings.timeoutMs, this.visit.access.signal);
-    return deadline.race(answer).finally(() => deadline.clear());
-  }
+/** What was sent to a dead page is never answered. */
+export function unlessCrashed<T>(page: Page, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const onCrash = (): void => reject(new Error('it crashed'));
+    page.on('crash', onCrash).on('close', onCrash);
+    work.then(resolve, reject).finally(() => page.off('crash', onCrash).off('close', onCrash));
+  });
 }

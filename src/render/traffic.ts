@@ -1,57 +1,64 @@
-import type { CDPSession } from 'playwright-core';
+import { FetchError } from '../model/failure.js';
 import type { Reply } from '../model/reply.js';
 import type { CrawlRequest } from '../model/request.js';
-import { originOf, pathOf } from '../model/url.js';
+import { domainOf, hostOf, originOf, pathOf, routeOf } from '../model/url.js';
 import { RENDER_LIMITS } from './limits.js';
 import { fromBrowser, type Paused, toBrowser } from './protocol.js';
-import type { Resources, Wish } from './resources.js';
+import type { ResourceRequest } from './resources.js';
+import type { Tab } from './tab.js';
 
 /** What can change a page's HTML. Frames cannot; the crawl follows them as links. A worker's script is `Other`. */
 const FETCHED_TYPES = ['Script', 'Stylesheet', 'XHR', 'Fetch', 'Preflight', 'Other'];
 const ASSET_TYPES = ['Script', 'Stylesheet'];
+const CONTENT_TYPES = ['Script', 'XHR', 'Fetch'];
 
-export interface Visit extends Pick<Wish, 'access' | 'turnSignal'> {
+/** Where a page's requests get their answers. */
+export interface PageSource {
   url: string;
   /** The page itself, which is fetched already. */
   document: Reply;
-  /** Of the cookies that it was requested with. */
-  cookieVersion: number;
-  resources: Resources;
+  /** Rejects with a `FetchError`. */
+  fetch(request: ResourceRequest): Promise<Reply>;
+  /** Sees each script and each piece of data that comes from the page's own site, before the page does. */
+  onContent(url: string, reply: Reply): Promise<void>;
 }
 
 /** Answers or refuses each request of one page, and keeps count of them. */
 export class Traffic {
-  /** Where the page has tried to go. It is never let go there. */
+  /** What becomes of the page's tries to go elsewhere: they are noted as a redirect, dropped, or let through. */
+  navigation: 'redirect' | 'ignore' | 'follow' = 'redirect';
+  /** Whether it has made a request since `startOver`. */
+  hasAsked = false;
+  /** What it last failed to get from its own site since `startOver`, if another try may bring that. */
+  lost?: string;
   #destination?: string;
   /** Requests that wait for their host's pace. */
   readonly #waiting = new Set<string>();
   /** Those that the page may be waiting for. */
   readonly #awaited = new Set<string>();
   readonly #paths = new Set<string>();
-  readonly #openedAt = performance.now();
+  #startedAt = performance.now();
   #wasActive = false;
   #isServed = false;
   #requests = 0;
   #bytes = 0;
 
   constructor(
-    private readonly session: CDPSession,
-    private readonly frameId: string,
-    private readonly visit: Visit,
+    private readonly tab: Tab,
+    private readonly source: PageSource,
   ) {}
-
-  get isLeaving(): boolean {
-    return this.#destination !== undefined;
-  }
 
   get isPaced(): boolean {
     return this.#waiting.size > 0;
   }
 
-  /** Playwright's own routing would let a redirect's next request pass unseen. */
-  async intercept(): Promise<void> {
-    this.session.on('Fetch.requestPaused', (paused) => void this.#handle(paused));
-    await this.session.send('Fetch.enable');
+  /** For a click or a scroll. Earlier requests are no longer waited for, and a repeated one is no longer polling. */
+  startOver(): void {
+    this.#awaited.clear();
+    this.#waiting.clear();
+    this.#startedAt = performance.now();
+    this.#wasActive = this.hasAsked = false;
+    this.lost = undefined;
   }
 
   /** Whether a request has been under way since the last call. */
@@ -61,22 +68,21 @@ export class Traffic {
     return wasActive;
   }
 
+  /** Where the page has tried to go since the last call. */
   takeDestination(): string | undefined {
     const destination = this.#destination;
     this.#destination = undefined;
     return destination;
   }
 
-  async #handle(paused: Paused): Promise<void> {
+  async handle(paused: Paused): Promise<void> {
     const { requestId } = paused;
     try {
       const reply = await this.#answer(paused);
       if (!reply) throw new Error('Refused');
-      await this.session.send('Fetch.fulfillRequest', { requestId, ...toBrowser(reply) });
+      await this.tab.session.send('Fetch.fulfillRequest', { requestId, ...toBrowser(reply) });
     } catch {
-      // Any other reason would replace a page that tried to leave with an error page.
-      const errorReason = paused.resourceType === 'Document' ? 'Aborted' : 'Failed';
-      await this.session.send('Fetch.failRequest', { requestId, errorReason }).catch(() => {});
+      await this.tab.refuse(paused);
     } finally {
       this.#awaited.delete(requestId);
       this.#waiting.delete(requestId);
@@ -85,37 +91,55 @@ export class Traffic {
 
   async #answer(paused: Paused): Promise<Reply | undefined> {
     const { requestId, resourceType, frameId } = paused;
-    const wish = fromBrowser(paused);
-    if (!wish) return undefined;
-    if (resourceType === 'Document' && frameId === this.frameId) return this.#navigate(wish.request);
-    if (!FETCHED_TYPES.includes(resourceType) || isNeedless(wish.request)) return undefined;
+    const asked = fromBrowser(paused);
+    if (!asked) return undefined;
+    const { request } = asked;
+    if (resourceType === 'Document' && frameId === this.tab.frameId) {
+      if (this.navigation !== 'follow') return this.#navigate(request, paused.request.urlFragment);
+    } else if (!FETCHED_TYPES.includes(resourceType) || isNeedless(request)) return undefined;
     if (++this.#requests > RENDER_LIMITS.requestsPerPage || this.#bytes > RENDER_LIMITS.bytesPerPage) return undefined;
 
-    if (!this.#isPolling(wish.request)) {
-      this.#wasActive = true;
+    if (!this.#isPolling(request)) {
+      this.#wasActive = this.hasAsked = true;
       this.#awaited.add(requestId);
       this.#waiting.add(requestId);
     }
-    const { resources, access, turnSignal } = this.visit;
     const onStart = (): void => void this.#waiting.delete(requestId);
-    const isAsset = ASSET_TYPES.includes(resourceType);
-    const reply = await resources.fetch({ ...wish, isAsset, access, turnSignal, onStart });
+    const answer = this.source.fetch({ ...asked, isAsset: ASSET_TYPES.includes(resourceType), onStart });
+    const isContent = CONTENT_TYPES.includes(resourceType) && siteOf(request.url) === siteOf(this.source.url);
+    const reply = await (isContent ? this.#watch(request.url, answer) : answer);
     this.#bytes += reply.body?.length ?? 0;
     return reply;
   }
 
-  #navigate({ url, method }: CrawlRequest): Reply | undefined {
-    if (this.#isServed && method === 'GET') this.#destination ??= url;
-    if (this.#isServed) return undefined;
-    this.#isServed = true;
-    return this.visit.document;
+  async #watch(url: string, answer: Promise<Reply>): Promise<Reply> {
+    try {
+      const reply = await answer;
+      if (reply.status >= 500 || reply.status === 429) this.lost = `${url} gave HTTP ${reply.status}`;
+      await this.source.onContent(url, reply);
+      return reply;
+    } catch (error) {
+      if (error instanceof FetchError && error.retry) this.lost = `${url} failed: ${error.message}`;
+      throw error;
+    }
+  }
+
+  #navigate({ url, method }: CrawlRequest, fragment = ''): Reply | undefined {
+    if (!this.#isServed) {
+      this.#isServed = true;
+      return this.source.document;
+    }
+    if (method === 'GET' && this.navigation === 'redirect') this.#destination ??= url + routeOf(fragment);
+    return undefined;
   }
 
   #isPolling({ url }: CrawlRequest): boolean {
     const isRepeat = this.#paths.size === this.#paths.add(originOf(url) + pathOf(url)).size;
-    return isRepeat && performance.now() - this.#openedAt > RENDER_LIMITS.pollingAfterMs;
+    return isRepeat && performance.now() - this.#startedAt > RENDER_LIMITS.pollingAfterMs;
   }
 }
+
+const siteOf = (url: string): string => domainOf(hostOf(url));
 
 /** Prefetches, icons and event streams, which Chromium does not always give a type of their own. */
 function isNeedless({ headers = {} }: CrawlRequest): boolean {

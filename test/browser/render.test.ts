@@ -83,3 +83,161 @@ test('a missing Chromium is named, with how to get it', async () => {
     /apt install chromium/,
   );
 });
+
+const script = (code: string, html = '') => `<!doctype html><body>${html}<script>${code}</script>`;
+
+/** A list that fetches its parts from `/part?n=`, each time that `more()` is called. */
+const list = (parts: number, wiring: string, html = '') =>
+  script(
+    `let n = 0;
+    async function more() {
+      if (n === ${parts}) return;
+      items.insertAdjacentHTML('beforeend', await (await fetch('/part?n=' + n)).text());
+      if (++n === ${parts}) document.querySelector('.more')?.remove();
+    }
+    ${wiring}`,
+    `<div id="items"></div>${html}`,
+  );
+const parts = ({ path }) => `<p style="height: 2000px">${path.slice('/part?n='.length)}</p>`;
+const itemsOf = ({ html }) => [...html.matchAll(/px">(\d+)</g)].map(([, n]) => Number(n));
+const BUTTON = '<button class="more" onclick="more()">More</button>';
+
+test('a button is clicked until it is gone, brings nothing, or is only a link', async () => {
+  const site = await serve({
+    '/': list(5, '', BUTTON),
+    '/dead': '<button class="more">More</button>',
+    '/link': '<a class="more" href="/next">More</a>',
+    '/next': 'Next',
+    '*': parts,
+  });
+  const { at } = await crawled({ seeds: ['', 'dead', 'link'].map((path) => site.url + path), click: '.more' });
+  expect(itemsOf(at('/'))).toEqual([0, 1, 2, 3, 4]);
+  expect(['/dead', '/link', '/next'].map((path) => at(path).state)).toEqual(Array(3).fill('fetched'));
+});
+
+test.each([
+  [{ render: true }, 5],
+  [{ scroll: 2 }, 3],
+  [{ render: true, scroll: 0 }, 1],
+  [{ waitFor: 'p' }, 5],
+])('with %o, an endless list above a tall footer gives %d parts', async (options, count) => {
+  const wiring = 'new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && more()).observe(end)';
+  const site = await serve({ '/': list(5, wiring, '<hr id="end"><div style="height: 1500px"></div>'), '*': parts });
+  const { at } = await crawled({ seeds: [site.url], ...options });
+  expect(itemsOf(at('/'))).toEqual(times(count, (n) => n));
+});
+
+test('waitFor waits for a late element, and for no request once it is there', async () => {
+  const site = await serve({
+    '/': script("fetch('/never'); setTimeout(() => { document.body.innerHTML = '<h1>Late</h1>' }, 2500)"),
+    '/never': () => undefined,
+  });
+  const { at } = await crawled({ seeds: [site.url], waitFor: 'h1', timeoutMs: 300_000 });
+  expect(at('/').text).toBe('Late');
+});
+
+test('a selector that is none ends the run', async () => {
+  const site = await serve({ '/': 'Hello' });
+  await expect(crawl({ seeds: [site.url], click: 'a[' })).rejects.toThrow(/"a\[" is not a CSS selector/);
+});
+
+test('a list whose data fails once is rendered again, and not stored in part', async () => {
+  const site = await serve({
+    '/': list(3, '', BUTTON),
+    '/part?n=1': (hit) => (hit.nth === 1 ? { status: 503 } : parts(hit)),
+    '*': parts,
+  });
+  const { at } = await crawled({ seeds: [site.url], click: '.more' });
+  expect([itemsOf(at('/')), at('/').attempts]).toEqual([[0, 1, 2], 2]);
+});
+
+test('a session that ends while a page loads its data shows as the answer to the page', async () => {
+  const site = await serve({
+    '/': ({ nth }) => (nth === 1 ? list(3, '', BUTTON) : redirectTo('/login')),
+    '/part?n=0': parts,
+    '/login': '<title>Sign in</title>',
+    '*': { status: 401 },
+  });
+  const { at } = await crawled({ seeds: [site.url], click: '.more' });
+  expect(at('/').location).toBe(`${site.url}login`);
+});
+
+test('renderAuto renders shells and pages with the button, and no others', async () => {
+  const prose = `<p>${'Plenty of text. '.repeat(30)}`;
+  const site = await serve({
+    ...APP,
+    '/article': script("fetch('/was-rendered')", prose),
+    '/list': list(1, '', prose + BUTTON),
+    '*': parts,
+  });
+  const seeds = ['', 'article', 'list'].map((path) => site.url + path);
+  const { at } = await crawled({ seeds, renderAuto: true, click: '.more' });
+  expect([at('/found').state, itemsOf(at('/list')), site.count('/was-rendered')]).toEqual(['fetched', [0], 0]);
+});
+
+test('routes in fragments are pages: as links, seeds, redirects and enqueued requests', async () => {
+  const site = await serve({
+    '/': script('document.title = location.hash', '<a href="#/link">Route</a><a href="#top">Anchor</a>'),
+    '/old': redirectTo('/#/moved'),
+  });
+  const { fetched } = await crawled({
+    seeds: [`${site.url}#!seed`, `${site.url}old`],
+    render: true,
+    visit: ({ enqueue }) => enqueue('#/enqueued'),
+  });
+  expect(fetched.map(({ title }) => title).sort()).toEqual(['', '#!seed', '#/enqueued', '#/link', '#/moved']);
+  expect(site.hits.filter(({ path }) => path.includes('#'))).toEqual([]);
+});
+
+test('what a login keeps lasts through tabs and a resume, and reaches no other site', async () => {
+  const report = script(
+    `document.title = [localStorage.token, document.cookie, sessionStorage.left, name].join();
+    sessionStorage.left = name = 'left behind'`,
+    'Report',
+  );
+  const site = await serve({
+    '/': `<form onsubmit="localStorage.token = this.user.value; document.cookie = 'id=1'" method="post" action="/in">
+      <input name="user"><button>Go</button></form>`,
+    '/in': redirectTo('/home', 303),
+    '/home': linksTo(...times(8, (i) => `/${i}`)),
+    '*': report,
+  });
+  const other = await serve({ '*': report }, '127.0.0.2');
+  const { out } = await crawled({
+    seeds: [site.url],
+    async interact({ tab, request }) {
+      if (request.depth > 0) return;
+      await tab.fill('input', 'ann');
+      await tab.click('button');
+    },
+  });
+  const seeds = times(8, (i) => [`${site.url}later${i}`, `${other.url}other${i}`]).flat();
+  const { fetched } = await crawled({ seeds, out, resume: true, interact() {} });
+  const titlesAt = ({ origin }) =>
+    fetched.filter(({ url, text }) => url.startsWith(origin) && text === 'Report').map(({ title }) => title);
+  expect([titlesAt(site), titlesAt(other)]).toEqual([Array(16).fill('ann,id=1,,'), Array(8).fill(',,,')]);
+});
+
+test('a tab that is used again keeps nothing of another site, and nothing of its last page', async () => {
+  const routes = (value: string, next: () => string) => ({
+    '*': ({ path }) =>
+      script(
+        `document.title = [localStorage.mine, document.cookie, sessionStorage.left, name].join();
+        sessionStorage.left = name = localStorage.mine = '${value}'; document.cookie = 'mine=${value}'`,
+        path.length < 3 ? `<a href="${next()}${path}x">Next</a>` : 'End',
+      ),
+  });
+  const a = await serve(routes('a', () => b.origin));
+  const b = await serve(
+    routes('b', () => a.origin),
+    '127.0.0.2',
+  );
+  const { at } = await crawled({ seeds: [a.url], render: true, scope: 'any', allowRanges: ['127.0.0.0/8'] });
+  expect(['/', '/x', '/xx'].map((path) => at(path).title)).toEqual([',,,', ',,,', 'a,mine=a,,']);
+});
+
+test('a fault in interact fails its page, with the file and line', async () => {
+  const site = await serve({ '/': 'Hello' });
+  const { at } = await crawled({ seeds: [site.url], maxAttempts: 1, interact: ({ tab }) => tab.nothing() });
+  expect(at('/')).toMatchObject({ reason: 'handler', message: expect.stringMatching(/render\.test\.ts:\d+\)$/) });
+});
