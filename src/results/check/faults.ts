@@ -1,3 +1,6 @@
+import type { Notice } from '../outcome.js';
+import type { Whereabouts } from '../whereabouts.js';
+
 // What a check finds. This also runs in a browser.
 
 export const FAULT_KINDS = ['page', 'asset', 'anchor', 'external'] as const;
@@ -34,10 +37,10 @@ export interface Fault {
   /** The record's reason, or `missing-anchor`. */
   reason: string;
   message: string;
+  /** How many pages link to it, also those past `maxReferrers`. */
+  pageCount: number;
   /** Empty for a seed, and for a URL that only a sitemap names. */
   from: Referrer[];
-  /** How many links there are, if `from` has only the first. */
-  fromCount?: number;
 }
 
 export interface RedirectChain {
@@ -55,13 +58,20 @@ export interface CheckResult {
   redirects: RedirectChain[];
   /** How many of each were looked at. */
   checked: Record<FaultKind, number>;
+  /** The parts of the site that were not seen. With any of these, an empty `faults` is no all-clear. */
+  gaps: Notice[];
+  /** What was left unchecked on purpose, or is not the site's to mend. */
+  notes: Notice[];
 }
 
 export interface CheckOptions {
   /** Whether to look for missing anchors, which reads every stored page. @default true */
   anchors?: boolean;
-  /** Limits for a report. There are none by default. */
+  /** How many faults to list. @default all */
   maxFaults?: number;
+  /** How many pages to list for each fault. @default all */
   maxReferrers?: number;
+  /** How suggested commands name the crawl. */
+  whereabouts?: Whereabouts;
   signal?: AbortSignal;
 }
