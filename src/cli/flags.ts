@@ -63,7 +63,7 @@ const SPELLINGS: Partial<Record<Name, Spelling>> = {
 
 const NAMES = Object.keys(optionsSchema.shape) as Name[];
 
-const flagOf = (name: string): string =>
+export const flagOf = (name: string): string =>
   SPELLINGS[name as Name]?.flag ?? `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];

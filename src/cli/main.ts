@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../model/errors.js';
 import { VERSION } from '../model/version.js';
 import { addApiCommands } from './api-commands.js';
+import { addCheckCommand } from './check-command.js';
 import { addCrawlCommand } from './crawl-command.js';
 import { EXIT } from './exit.js';
 import { addExportCommands } from './export-commands.js';
@@ -17,6 +18,7 @@ const program = new Command('ripplecrawl')
   .showSuggestionAfterError()
   .exitOverride();
 addCrawlCommand(program);
+addCheckCommand(program);
 addStatusCommands(program);
 addExportCommands(program);
 addReportCommands(program);

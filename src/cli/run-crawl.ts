@@ -22,13 +22,8 @@ export async function runCrawl(urls: string[], flags: CrawlFlags, options: Optio
   return exitCodeOf(status);
 }
 
-/** Runs the crawl that the flags describe, and shows its progress. `defaults` give way to the module's options. */
-export async function crawlToEnd(
-  urls: string[],
-  flags: CrawlFlags,
-  options: Options,
-  defaults: Options = {},
-): Promise<RunResult> {
+/** Runs the crawl that the flags describe, and shows its progress. */
+export async function crawlToEnd(urls: string[], flags: CrawlFlags, options: Options): Promise<RunResult> {
   refuseConflicts(urls, flags);
   const { crawler, api } = flags;
   const module =
@@ -38,7 +33,7 @@ export async function crawlToEnd(
   // No seeds would be taken to mean those of the earlier crawl, or of an API's own module.
   if (!first && flags.seeds !== undefined && !flags.resume) throw new InputError(`${flags.seeds} holds no seed`);
   const program: Program = {
-    options: { ...defaults, ...module?.options, ...options },
+    options: { ...module?.options, ...options },
     hooks: module?.hooks ?? {},
     seeds,
   };

@@ -62,10 +62,16 @@ export class Coverage {
     const gaps = [
       ...ofCrawl.filter(({ cause }) => cause !== 'robots'),
       ...this.#failed.notice('failed', (n) => `The crawl could not read ${counted(n, 'URL')} of the site.`),
-      ...this.#closedSeeds.notice('nofollow', () => 'A seed says nofollow. If the site is your own, add --ignore-robots.'),
+      ...this.#closedSeeds.notice(
+        'nofollow',
+        () => 'A seed says nofollow. If the site is your own, add --ignore-robots.',
+      ),
     ];
     if (this.hasAssets && !options.checkAssets) {
-      gaps.push({ cause: 'assets', text: 'The crawl requested no assets. Crawl with --check-assets, or check the URL.' });
+      gaps.push({
+        cause: 'assets',
+        text: 'The crawl requested no assets. Crawl with --check-assets, or check the URL.',
+      });
     }
     const notes = [
       ...ofCrawl.filter(({ cause }) => cause === 'robots'),
@@ -76,7 +82,10 @@ export class Coverage {
       notes.push({ cause: 'nofollow', text });
     }
     if (leftOut['out-of-scope'] && !options.checkExternal) {
-      notes.push({ cause: 'external', text: 'Links that leave the site were not checked. --check-external does that.' });
+      notes.push({
+        cause: 'external',
+        text: 'Links that leave the site were not checked. --check-external does that.',
+      });
     }
     return { gaps, notes };
   }

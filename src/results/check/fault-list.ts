@@ -43,7 +43,8 @@ export class FaultList {
       const path = this.redirects.pathFrom(start);
       const broken = path.findIndex((url) => this.#faults.has(url));
       const fault = this.#faults.get(path[broken] ?? '');
-      if (fault && broken > 0) this.#arrivals.set(start, { fault, via: path.slice(0, broken).map(this.redirects.hopAt) });
+      if (fault && broken > 0)
+        this.#arrivals.set(start, { fault, via: path.slice(0, broken).map(this.redirects.hopAt) });
     }
   }
 

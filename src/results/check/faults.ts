@@ -75,3 +75,7 @@ export interface CheckOptions {
   whereabouts?: Whereabouts;
   signal?: AbortSignal;
 }
+
+export const CHECK_FORMATS = ['text', 'json', 'csv', 'junit'] as const;
+
+export type CheckFormat = (typeof CHECK_FORMATS)[number];
