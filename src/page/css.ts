@@ -39,6 +39,6 @@ export function cssUrls(css: string): string[] {
 }
 
 const withoutEscapes = (text: string): string =>
-  text.replace(/\\(?:([\da-f]{1,6})\s?|\r?\n|([^]))/gi, (_, hex: string | undefined, character = '') =>
+  text.replace(/\\(?:([\da-f]{1,6})\s?|\r?\n|(.))/gis, (_, hex: string | undefined, character = '') =>
     hex ? String.fromCodePoint(Math.min(Number.parseInt(hex, 16), 0x10ffff)) : character,
   );

@@ -9,7 +9,7 @@ export interface Whereabouts {
 }
 
 /** Double quotes mean the same to sh, cmd.exe and PowerShell, but for these. */
-const SPECIAL_IN_DOUBLE_QUOTES = /["$`!]|\\(\\|$)/;
+const SPECIAL_IN_DOUBLE_QUOTES = /["$`!]|\\(\\|\n|$)/;
 
 /** For a command that the user may paste. */
 export function shellWord(word: string, isWindows: boolean = globalThis.process?.platform === 'win32'): string {

@@ -3,8 +3,8 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { expect, test, vi } from 'vitest';
 import { randomSite } from '../support/random.js';
-import { BIN, cli, resultsIn, scratch, startCli } from '../support/run.js';
-import { serve } from '../support/site.js';
+import { BIN, cli, resultsIn, scratch, scratchFile, startCli } from '../support/run.js';
+import { linksTo, serve } from '../support/site.js';
 
 const PAGES = 300;
 
@@ -46,7 +46,36 @@ test('Ctrl-C costs only the requests in flight', async () => {
   expect(site.pageHits().length).toBeLessThanOrEqual(PAGES + 4);
 });
 
-test('a folder in use is refused, and `stop` ends its crawl from another process', async () => {
+test('a second Ctrl-C ends a handler that spins', async () => {
+  const site = await serve({ '/': linksTo() });
+  const spin =
+    "import { writeSync } from 'node:fs'; export default { visit() { writeSync(1, 'spinning'); for (;;); } }";
+  const { child, output, done } = startCli([
+    'crawl',
+    site.url,
+    '--out',
+    scratch(),
+    '--crawler',
+    scratchFile('spin.mjs', spin),
+  ]);
+  await vi.waitUntil(() => output.stdout, { timeout: 30_000 });
+  const presses = setInterval(() => child.kill('SIGINT'), 400);
+  await done.finally(() => clearInterval(presses));
+  expect(child.signalCode).toBe('SIGINT');
+});
+
+test('a rejected promise that a handler drops is named, and costs no page', async () => {
+  const site = await serve({ '/': linksTo('/a', '/b'), '/a': 'A', '/b': 'B' });
+  const careless = scratchFile(
+    'careless.mjs',
+    "export default { visit() {\n Promise.reject(new Error('No database')); } }",
+  );
+  const { code, stderr } = await cli('crawl', site.url, '--out', scratch(), '--crawler', careless);
+  expect(code).toBe(0);
+  expect(stderr).toMatch(/No database \(at careless\.mjs:2\).*Finished: 3 pages/s);
+});
+
+test('a folder in use is refused, `stop` ends its crawl from another process, and `status --watch` sees that', async () => {
   const { site, stalled, finish } = await stallingSite();
   const out = scratch();
   const { done } = startCli(['crawl', site.url, '--out', out]);
@@ -56,8 +85,10 @@ test('a folder in use is refused, and `stop` ends its crawl from another process
     stderr: expect.stringMatching(/in use/),
   });
   expect((await resultsIn(out)).status.state).toBe('running');
+  const watching = cli('status', out, '--watch', '--json');
   expect(await cli('stop', out)).toMatchObject({ code: 0, stderr: expect.stringMatching(/^Stopped/) });
-  expect((await done).code).toBe(130);
+  expect([(await done).code, (await watching).code]).toEqual([130, 130]);
+  expect(JSON.parse((await watching).stdout).reason).toBe('requested');
   await finish(out);
 });
 

@@ -17,5 +17,5 @@ export function verdictOn({ result }: Entry): Verdict {
   return status === undefined ? 'unverified' : 'ok';
 }
 
-export const kindOf = ({ request: { role } }: Entry): FaultKind =>
+export const kindOf = ({ request: { role } }: Entry): Exclude<FaultKind, 'anchor'> =>
   role === 'asset' || role === 'external' ? role : 'page';
