@@ -46,11 +46,11 @@ test.each<[Partial<CrawlStatus>, Options, number, RegExp]>([
 });
 
 test('progress names a wait in its line, and the cause once', () => {
-  let shown = '';
-  const progress = new Progress({ isTTY: true, columns: 200, write: (text) => Boolean((shown += text)) });
+  const shown: string[] = [];
+  const progress = new Progress({ isTTY: true, columns: 200, write: (text) => shown.push(String(text)) > 0 });
   for (let i = 0; i < 2; i++) progress.show(statusWith({ state: 'running', waits: [wait] }));
-  expect(shown.match(/HTTP 403/g)).toHaveLength(1);
-  expect(shown).toMatch(/waiting .* for a\.example \(blocked\)/);
+  expect(shown.join('').match(/HTTP 403/g)).toHaveLength(1);
+  expect(shown.join('')).toMatch(/waiting .* for a\.example \(blocked\)/);
 });
 
 test('a suggested word has double quotes where sh and cmd.exe agree on them', () => {
