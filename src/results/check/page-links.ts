@@ -1,3 +1,4 @@
+import { LIMITS } from '../../model/limits.js';
 import { ResponseContent } from '../../page/content.js';
 import { LinkResolver } from '../../page/links.js';
 import { paramDropper } from '../../policy/drop-params.js';
@@ -34,10 +35,12 @@ export function linkLocator(
   const resolver = new LinkResolver(page.url, base, content.linkEncoding);
   const clean = paramDropper(page.dropParams);
   const urls = new Map<string, string | undefined>();
+  let room: number = LIMITS.linkCharacters;
   return (written) => {
     const cut = written.indexOf('#') + 1 || written.length;
     const bare = written.slice(0, cut);
-    if (!urls.has(bare)) {
+    if (!urls.has(bare) && room > 0) {
+      room -= resolver.base.length + bare.length;
       const resolved = resolver.resolve(bare);
       urls.set(bare, resolved && clean(resolved));
     }
