@@ -7,6 +7,7 @@ import { addCheckCommand } from './check-command.js';
 import { addCrawlCommand } from './crawl-command.js';
 import { EXIT } from './exit.js';
 import { addExportCommands } from './export-commands.js';
+import { addInspectCommand } from './inspect-command.js';
 import { Interruption } from './interrupt.js';
 import { addReportCommands } from './report-commands.js';
 import { addStatusCommands } from './status-commands.js';
@@ -22,6 +23,7 @@ addCheckCommand(program);
 addStatusCommands(program);
 addExportCommands(program);
 addReportCommands(program);
+addInspectCommand(program);
 addApiCommands(program);
 
 // Whoever reads our output, such as `head`, may have seen enough.
