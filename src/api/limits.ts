@@ -8,4 +8,6 @@ export const API_LIMITS = {
   idempotencyKeyLength: 255,
   /** A listing that has searched for this long answers with what it has, and a cursor. */
   searchMs: 5000,
+  /** A check that takes longer is refused, as a request has 29 seconds on AWS. */
+  checkMs: 25_000,
 } as const;
