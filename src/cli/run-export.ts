@@ -1,32 +1,62 @@
-import { InputError } from '../model/errors.js';
-import { EXCEL_CELL_LENGTH } from '../results/export/csv.js';
+import { DamagedCrawlError, InputError } from '../model/errors.js';
+import type { Format } from '../results/export/choices.js';
+import { EXCEL_CELL_LENGTH } from '../results/export/columns.js';
+import { toPlan } from '../results/export/endings.js';
 import { exportCrawl } from '../results/export/export.js';
-import { type ExportOptions, toPlan } from '../results/export/options.js';
+import type { ExportRequest } from '../results/export/options.js';
+import type { ExportTotals } from '../results/export/selection.js';
 import { counted, number } from '../results/figures.js';
 import { destinationOf, writeOutput } from './output.js';
 import { type TargetFlags, withTarget } from './target.js';
 import { printable } from './terminal.js';
 
-export type ExportFlags = TargetFlags & Omit<ExportOptions, 'to' | 'signal'> & { to?: string };
+export type ExportFlags = TargetFlags & ExportRequest & { to?: string; sync?: boolean };
 
-const NOUNS = { jsonl: 'record', csv: 'record', warc: 'response', markdown: 'page' };
+const NOUNS: Record<Format, string> = {
+  jsonl: 'record',
+  csv: 'record',
+  parquet: 'record',
+  warc: 'response',
+  markdown: 'page',
+  chunks: 'chunk',
+  llms: 'page',
+  'llms-full': 'page',
+  files: 'file',
+};
+const BINARY: Format[] = ['warc', 'parquet', 'files'];
 
-export async function runExport(crawl: string, flags: ExportFlags): Promise<void> {
-  const { format, data, state, type, url, exclude } = flags;
-  const plan = toPlan({ to: destinationOf(flags.to), format, with: flags.with, data, state, type, url, exclude });
-  if (plan.format === 'warc' && plan.to === process.stdout && process.stdout.isTTY) {
-    throw new InputError('A WARC is not text. Name a file, as in --to crawl.warc.gz');
+const tell = (line: string): void => console.error(printable(line));
+
+export const tellFault = (url: string, message: string): void => tell(`Could not convert ${url}: ${message}`);
+
+export async function runExport(crawl: string, { api, to, ...request }: ExportFlags): Promise<void> {
+  const options = { ...request, to: destinationOf(to), onFault: tellFault };
+  const { format } = toPlan(options);
+  if (BINARY.includes(format) && options.to === process.stdout && process.stdout.isTTY) {
+    throw new InputError(`The format ${format} is not text. Say where it goes, with --to.`);
   }
-  await withTarget(crawl, flags, ({ source }) =>
+  await withTarget(crawl, { api }, ({ source }) =>
     writeOutput(async (signal) => {
-      const { written, cutCells } = await exportCrawl(source, { ...plan, signal });
-      const what = counted(written, data ? 'item' : NOUNS[plan.format]);
-      if (typeof plan.to === 'string') console.error(printable(`Wrote ${what} to ${plan.to}`));
-      else if (written === 0) console.error(`Found ${what} to export.`);
-      if (cutCells > 0) {
-        const limit = `the ${number(EXCEL_CELL_LENGTH)} characters that Excel can hold`;
-        console.error(`Cut ${counted(cutCells, 'cell')} to ${limit}. JSON Lines has the whole text.`);
-      }
+      const totals = await exportCrawl(source, { ...options, signal }).catch((error) => {
+        if (error instanceof DamagedCrawlError) tell('Exported all that could be read.');
+        throw error;
+      });
+      const path = typeof options.to === 'string' ? options.to : undefined;
+      for (const line of summaryOf(totals, request.data ? 'item' : NOUNS[format], path)) tell(line);
     }),
   );
+}
+
+function* summaryOf(totals: ExportTotals, noun: string, path: string | undefined): Generator<string> {
+  const { written, cutCells, unconverted, unchanged = 0, deleted } = totals;
+  const what = counted(written, noun);
+  if (deleted !== undefined)
+    yield `Wrote ${what} to ${path}, deleted ${number(deleted)} and left ${number(unchanged)} unchanged`;
+  else if (path !== undefined) yield `Wrote ${what} to ${path}`;
+  else if (written === 0) yield `Found ${what} to export.`;
+  if (unconverted > 0) yield `${counted(unconverted, 'page')} could not be converted.`;
+  if (cutCells > 0) {
+    const limit = `the ${number(EXCEL_CELL_LENGTH)} characters that Excel can hold`;
+    yield `Cut ${counted(cutCells, 'cell')} to ${limit}. JSON Lines has the whole text.`;
+  }
 }

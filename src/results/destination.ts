@@ -10,7 +10,7 @@ import { FOLDER_CRAWL, hasStore } from '../storage/folder-layout.js';
 /** A path, or a stream, which is left open. */
 export type Destination = string | Writable;
 
-export type Chunks = Iterable<string | Buffer> | AsyncIterable<string | Buffer>;
+export type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
 /** A file takes its name only once it is whole. `chunks` is not started until the path has proved usable. */
 export async function writeTo(to: Destination, chunks: Chunks, signal?: AbortSignal): Promise<void> {
@@ -23,26 +23,22 @@ export async function writeTo(to: Destination, chunks: Chunks, signal?: AbortSig
   const path = await realPathOf(to);
   refuseCrawlFile(path);
   await makeFolder(dirname(path));
-  await replaceFile(path, async (draft) => {
+  const draft = draftIn(dirname(path));
+  try {
     const file = createWriteStream(draft, { flags: 'wx', mode: existing?.mode, flush: true });
     await new Promise((opened, failed) => {
       file.once('open', opened).once('error', (error) => failed(cannotWrite(to, error)));
     });
     await pipeline(chunks, file, { signal });
-  });
-}
-
-/** Has `write` make a draft, and puts that in place. */
-export async function replaceFile(path: string, write: (draft: string) => Promise<void>): Promise<void> {
-  const draft = join(dirname(path), `.${randomUUID()}.part`);
-  try {
-    await write(draft);
     await rename(draft, path);
   } catch (error) {
     await rm(draft, { force: true });
     throw error;
   }
 }
+
+/** A new name, for a file that is not whole yet. */
+export const draftIn = (folder: string): string => join(folder, `.${randomUUID()}.part`);
 
 export async function makeFolder(folder: string): Promise<void> {
   refuseCrawlFile(await realPathOf(folder));

@@ -2,11 +2,16 @@ import type { PageRecord } from '../model/record.js';
 import { keyOf, type RequestInput } from '../model/request.js';
 import { toSeed } from '../model/seeds.js';
 import type { CrawlStatus } from '../model/status.js';
+import { isPdf, mayBePdf } from '../page/is-text.js';
+import type { MarkdownOptions } from '../page/markdown.js';
+import { mediaTypeOf } from '../page/media-type.js';
+import type { ChangesOptions, PageChange } from './changes.js';
+import type { CheckOptions, CheckResult } from './check/faults.js';
 import type { Destination } from './destination.js';
 import type { ExportOptions } from './export/options.js';
-import type { ExportTotals } from './export/select.js';
+import type { ExportTotals } from './export/selection.js';
 import { toRecord } from './record.js';
-import { batchesOf, type CrawlSource } from './source.js';
+import { batchesOf, type CrawlSource, type Entry } from './source.js';
 import { type StoredPage, toStoredPage, withMembers } from './stored-page.js';
 import { type Explanation, explain } from './why.js';
 
@@ -29,22 +34,34 @@ export class StoredCrawl {
     }
   }
 
-  /** The records with their content. */
-  async *pages(): AsyncGenerator<StoredPage> {
+  /** The records with their content. The options shape each page's `markdown`. */
+  async *pages(options?: MarkdownOptions): AsyncGenerator<StoredPage> {
     for await (const entries of batchesOf(this.source)) {
-      for await (const [entry, member] of withMembers(this.source, entries)) yield toStoredPage(entry, member);
+      for await (const [entry, member] of withMembers(this.source, entries)) {
+        yield await readPage(entry, member, options);
+      }
     }
   }
 
-  async page(request: RequestInput): Promise<StoredPage | undefined> {
+  async page(request: RequestInput, options?: MarkdownOptions): Promise<StoredPage | undefined> {
     const entry = await this.source.find(keyOf(toSeed(request).request));
     const place = entry?.result?.warc;
-    return entry && toStoredPage(entry, place && (await this.source.read(place.blob, place)));
+    return entry && readPage(entry, place && (await this.source.read(place.blob, place)), options);
+  }
+
+  /** The pages that were added, changed or removed since the earlier crawl. */
+  async *changes(options?: ChangesOptions): AsyncGenerator<PageChange> {
+    yield* (await import('./changes.js')).changesOf(this.source, options);
   }
 
   /** The chain of links to a URL, or what left it out. */
   async why(request: RequestInput): Promise<Explanation> {
     return explain(this.source, toSeed(request).request);
+  }
+
+  /** The broken pages, assets, anchors and outside links, with the links that lead to each. */
+  async check(options?: CheckOptions): Promise<CheckResult> {
+    return (await import('./check/check.js')).checkCrawl(this.source, options);
   }
 
   async export(options: ExportOptions): Promise<ExportTotals> {
@@ -55,4 +72,13 @@ export class StoredCrawl {
   async report(to: Destination): Promise<void> {
     return (await import('./report/report.js')).writeReport(this.source, to);
   }
+}
+
+async function readPage(entry: Entry, member: Buffer | undefined, options?: MarkdownOptions): Promise<StoredPage> {
+  const page = toStoredPage(entry, member, options);
+  const type = mediaTypeOf({ 'content-type': page.contentType });
+  if (!member || !mayBePdf(type) || !isPdf(type, page.body)) return page;
+  const { convert } = await import('./convert.js');
+  const pdf = await convert(entry.request, Promise.resolve(member), { forms: ['text', 'markdown'] });
+  return toStoredPage(entry, member, { pdf });
 }

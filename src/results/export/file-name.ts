@@ -1,6 +1,12 @@
 import { unescape as percentDecode } from 'node:querystring';
+import mime from 'mime';
 import { type CrawlRequest, digest, keyOf } from '../../model/request.js';
 import { hostOf, pathAndQueryOf, pathOf } from '../../model/url.js';
+
+// A page's path below the export's folder mirrors its URL. A name that does not tell the whole URL has a tilde and a
+// hash of the request's key before its ending. So no two pages share a name, and a page has the same in every export.
+
+type Named = Pick<CrawlRequest, 'url' | 'key'>;
 
 const PART_LENGTH = 48;
 const MOST_FOLDERS = 8;
@@ -14,22 +20,48 @@ function safePart(text: string): string {
   return WINDOWS_DEVICE.test(part) ? `_${part}` : part;
 }
 
-/** No folder ends as a file does. */
-const safeFolder = (text: string): string => safePart(text).replace(/\.md$/i, '_md');
+interface Mirror {
+  /** The site's, and then those of the path. */
+  folders: string[];
+  file: string;
+  tellsAll: boolean;
+}
 
-/**
- * A page's path below the export's folder. It mirrors the URL. A name that does not tell its whole URL ends in a tilde
- * and a hash of the request's key, so no two pages share one, and a page has the same name in every export.
- */
-export function fileNameOf(request: Pick<CrawlRequest, 'url' | 'key'>): string {
-  const { url } = request;
+function mirrorOf({ url, key }: Named, indexName: string, toFolder: (part: string) => string = String): Mirror {
   const site = hostOf(url).replace(/:(\d+)$/, '+$1') + (url.startsWith('http:') ? '+http' : '');
-  const folders = pathOf(url).split('/').slice(1);
-  const file = folders.pop() ?? '';
+  const parts = pathOf(url).split('/').slice(1);
+  const last = parts.pop() ?? '';
   const query = pathAndQueryOf(url).slice(pathOf(url).length);
-  const parts = [site, ...folders.slice(0, MOST_FOLDERS)].map((part) => safeFolder(percentDecode(part)));
-  const name = [...parts, safePart(percentDecode((file || 'index') + query))].join('/');
-  const tellsAll = name === site + pathAndQueryOf(url) + (file ? '' : 'index') && file !== 'index' && !request.key;
-  const isPlain = tellsAll && PLAIN.test(name) && !hostOf(url).includes('+');
-  return isPlain ? `${name}.md` : `${name}~${digest(keyOf(request)).slice(0, 16)}.md`;
+  const folders = [site, ...parts.slice(0, MOST_FOLDERS)].map((part) => toFolder(safePart(percentDecode(part))));
+  const file = safePart(percentDecode((last || indexName) + query));
+  const name = [...folders, file].join('/');
+  const isWhole = name === site + pathAndQueryOf(url) + (last ? '' : indexName) && last !== indexName;
+  return {
+    folders,
+    file,
+    tellsAll: isWhole && !key && !url.includes('#') && PLAIN.test(name) && !hostOf(url).includes('+'),
+  };
+}
+
+const hashOf = (request: Named): string => `~${digest(keyOf(request)).slice(0, 16)}`;
+
+/** Of a page's Markdown. No folder ends as a file does. */
+export function fileNameOf(request: Named): string {
+  const { folders, file, tellsAll } = mirrorOf(request, 'index', (part) => part.replace(/\.md$/i, '_md'));
+  return `${folders.join('/')}/${file}${tellsAll ? '' : hashOf(request)}.md`;
+}
+
+/** The ending of a name, if it is that of a known type. */
+const endingOf = (name: string): string | undefined =>
+  mime.getType(name) ? /\.[a-z\d]+$/i.exec(name)?.[0] : undefined;
+
+/** Of a page's body. It keeps the URL's ending or gets that of its type, and a folder with such an ending gets a tilde. */
+export function bodyFileNameOf(request: Named, contentType = 'text/html'): string {
+  const byType = `.${mime.getExtension(contentType) ?? 'bin'}`;
+  const own = endingOf(pathOf(request.url));
+  const ending = own ?? byType;
+  const { folders, file, tellsAll } = mirrorOf(request, byType === '.html' || own ? 'index.html' : 'index');
+  const path = folders.map((folder, level) => (level > 0 && endingOf(folder) ? `${folder}~` : folder)).join('/');
+  if (!file.endsWith(ending)) return `${path}/${file}${hashOf(request)}${ending}`;
+  return `${path}/${file.slice(0, -ending.length)}${tellsAll ? '' : hashOf(request)}${ending}`;
 }

@@ -1,47 +1,53 @@
-import type { Json } from '../../model/request.js';
-import { isText } from '../../page/is-text.js';
-import { mediaTypeOf } from '../../page/media-type.js';
 import { toRecord } from '../record.js';
-import type { Entry } from '../source.js';
-import { toStoredPage, withMembers } from '../stored-page.js';
 import type { ExtraField } from './choices.js';
-import type { Selection } from './select.js';
+import { hasContent } from './filters.js';
+import type { ExportPlan } from './options.js';
+import type { SelectedPage, Selection } from './selection.js';
 
-/** A line of JSON Lines, or of CSV. */
-export type Row = Record<string, unknown>;
+/** A line of JSON Lines, CSV or Parquet. */
+export type ExportRow = Record<string, unknown>;
 
-/** Bodies are read only if a field needs them. */
-export async function* recordRows({ source, batches, totals }: Selection, fields: ExtraField[]): AsyncGenerator<Row> {
-  const needsBody = fields.some((field) => field !== 'links');
-  for await (const entries of batches) {
-    if (needsBody) for await (const [entry, member] of withMembers(source, entries)) yield toRow(entry, fields, member);
-    else for (const entry of entries) yield toRow(entry, fields);
-    totals.written += entries.length;
-  }
+export const isObject = (value: unknown): value is ExportRow =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Those of `fields` that are made from the body. Without any, no body is read. */
+export function formsFor(fields: ExtraField[]): Exclude<ExtraField, 'links'>[] | undefined {
+  const forms = fields.filter((field) => field !== 'links');
+  return forms.length > 0 ? forms : undefined;
 }
 
-function toRow(entry: Entry, fields: ExtraField[], member?: Buffer): Row {
-  const row: Row = { ...toRecord(entry.request, entry.result) };
-  if (fields.length === 0 || !entry.result?.warc) return row;
-  const page = toStoredPage(entry, member);
-  for (const field of fields) {
-    if (field === 'links' || field === 'headers' || isText(mediaTypeOf(page.headers), page.body)) {
-      row[field] = page[field];
-    }
-  }
+export function recordWith(
+  fields: ExtraField[],
+  { request, result, forms }: Omit<SelectedPage, 'position'>,
+): ExportRow {
+  const row: ExportRow = toRecord(request, result) as object as ExportRow;
+  if (!result?.warc) return row;
+  for (const field of fields) row[field] = field === 'links' ? (result.links ?? []) : forms[field];
   return row;
 }
 
-export async function* dataRows({ batches, totals }: Selection): AsyncGenerator<Row> {
-  for await (const entries of batches) {
-    for (const { request, result } of entries) {
-      for (const item of result?.data ?? []) {
-        totals.written++;
-        yield { pageUrl: request.url, ...fieldsOf(item) };
-      }
+/** A row for each record, emitted item or chunk. */
+export async function* rowsOf(selection: Selection, plan: ExportPlan): AsyncGenerator<ExportRow> {
+  const isChunks = plan.format === 'chunks';
+  for await (const page of isChunks ? selection.pages(['chunks'], hasContent) : selection.pages(formsFor(plan.with))) {
+    for (const row of isChunks ? chunkRows(page) : plan.data ? dataRows(page) : [recordWith(plan.with, page)]) {
+      selection.totals.written++;
+      yield plan.flatten ? Object.fromEntries(leavesOf(row)) : row;
     }
   }
 }
 
-const fieldsOf = (item: Json): Row =>
-  typeof item === 'object' && item !== null && !Array.isArray(item) ? item : { value: item };
+const dataRows = ({ request, result }: SelectedPage): ExportRow[] =>
+  (result?.data ?? []).map((item) => ({ pageUrl: request.url, ...(isObject(item) ? item : { value: item }) }));
+
+function chunkRows({ request: { url, key }, result, forms }: SelectedPage): ExportRow[] {
+  return (forms.chunks ?? []).map(({ id, ...chunk }) => ({ id, url, key, title: result?.title, ...chunk }));
+}
+
+/** Each nested field under its dotted path. A list stays one value, and a dot within a name is escaped. */
+function leavesOf(row: ExportRow, prefix = ''): [string, unknown][] {
+  return Object.entries(row).flatMap(([name, value]) => {
+    const path = prefix + name.replace(/[.\\]/g, '\\$&');
+    return isObject(value) ? leavesOf(value, `${path}.`) : [[path, value]];
+  });
+}

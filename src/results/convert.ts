@@ -1,0 +1,49 @@
+import { DamagedCrawlError, messageOf, NotFoundError } from '../model/errors.js';
+import { type CrawlRequest, keyOf } from '../model/request.js';
+import { chunksOf } from '../page/chunks.js';
+import { readPdf } from '../page/pdf.task.js';
+import { type Conversion, type ConversionJob, convertMember, DEFAULT_CHUNK_SIZE, type Forms } from './convert.task.js';
+
+export interface Converted extends Forms {
+  /** The gzipped WARC record, if it is whole. */
+  member?: Buffer;
+  /** Why the page lacks a form that its type has. */
+  fault?: string;
+  /** The fault is in the crawl's file, and not in the page. */
+  isDamaged?: true;
+}
+
+const DAMAGED: Converted = { fault: 'Its WARC file is damaged', isDamaged: true };
+
+/** Makes the forms of a stored response, on the pool. It rejects only if the crawl's store does not answer. */
+export async function convert(
+  request: CrawlRequest,
+  reading: Promise<Buffer>,
+  conversion: Conversion,
+): Promise<Converted> {
+  const member = await reading.catch((error) => {
+    if (error instanceof DamagedCrawlError || error instanceof NotFoundError) return undefined;
+    throw error;
+  });
+  if (!member?.length) return DAMAGED;
+  const job = { ...conversion, url: request.url, key: keyOf(request), member };
+  const converted: Converted = { member };
+  try {
+    const { pdf, isDamaged, ...forms } = await convertMember(job);
+    if (isDamaged) return DAMAGED;
+    Object.assign(converted, forms);
+    if (pdf) Object.assign(converted, await formsOfPdf(pdf, job));
+  } catch (error) {
+    converted.fault = messageOf(error);
+  }
+  return converted;
+}
+
+async function formsOfPdf(body: Buffer, { forms, key, chunkSize }: ConversionJob): Promise<Forms> {
+  const { text, sections } = await readPdf({ body });
+  return {
+    text,
+    markdown: sections.flatMap(({ blocks }) => blocks).join('\n\n'),
+    chunks: forms.includes('chunks') ? chunksOf(sections, key, chunkSize ?? DEFAULT_CHUNK_SIZE) : undefined,
+  };
+}
