@@ -1,5 +1,6 @@
 // The speed benchmarks. `npm run bench` runs all; `npm run bench -- manuals scale` runs those named.
 import { cpus } from 'node:os';
+import { rendering } from './render.js';
 import { api, bundles } from './speed/api.js';
 import { commands } from './speed/commands.js';
 import { handler, manuals } from './speed/manuals.js';
@@ -15,6 +16,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   commands,
   api,
   bundles,
+  rendering,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

@@ -113,6 +113,6 @@ export function toJson(value: unknown, what: string, maxBytes: number): string {
 /** For messages: short, on one line, and without a URL's credentials. */
 export function quote(text: string): string {
   // A password may hold any character, so all from the user's name to the last `@` goes.
-  const safe = text.replace(/^(\s*[a-z]+:[/\\]+)?(?:[^/]*:(?!\/\/).*|[^/\s]*)@/is, '$1');
+  const safe = text.replace(/^(\s*[a-z]+:[/\\]+)?(?:[^/:]*:(?!\/\/).*|[^/\s]*)@/is, '$1');
   return JSON.stringify(safe.length > 200 ? `${safe.slice(0, 200)}…` : safe);
 }

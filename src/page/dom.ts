@@ -1,11 +1,14 @@
 import { type CheerioAPI, load } from 'cheerio';
 import { DomHandler } from 'domhandler';
-import { Parser } from 'htmlparser2';
+import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import { InputError } from '../model/errors.js';
 import type { ResponseContent } from './content.js';
+import { type ParserEvents, parseMarkup } from './parser.js';
 
-/** Both parsers slow down with the square of the nesting, and cheerio recurses through it. */
+/** The standard's parser slows down with the square of the nesting, and cheerio recurses through it. */
 const MAX_NESTING = 2000;
+/** So many take about 300 MB. */
+const MAX_ELEMENTS = 500_000;
 
 /** Where these stand anywhere else, a tag was left out that a browser would supply. */
 const PARENTS = new Map([
@@ -22,7 +25,8 @@ const PARENTS = new Map([
  * Builds the tree as it is written, and notices whether a browser would build another. The nodes are those of
  * cheerio's version of domhandler: the class fields of the next one make parsing half as slow again on Node 20.
  */
-class TreeBuilder extends DomHandler {
+class TreeBuilder extends DomHandler implements ParserEvents {
+  elementCount = 0;
   #hasBody = false;
   #hasStrays = false;
 
@@ -35,20 +39,52 @@ class TreeBuilder extends DomHandler {
     if (this.tagStack.length > MAX_NESTING) {
       throw new InputError(`The page nests more than ${MAX_NESTING} elements, which is too deep for $`);
     }
+    if (++this.elementCount > MAX_ELEMENTS) {
+      throw new InputError(`The page has more than ${MAX_ELEMENTS} elements, which is too many for $`);
+    }
     if (name === 'body') this.#hasBody = true;
     if (PARENTS.get(name)?.includes(parent && 'name' in parent ? parent.name : '') === false) this.#hasStrays = true;
     super.onopentag(name, attributes);
   }
+
+  override oncomment(text: string): void {
+    super.oncomment(text);
+    this.oncommentend();
+  }
+
+  ondoctype(text: string): void {
+    this.onprocessinginstruction('!doctype', text);
+  }
 }
 
 /**
- * Cheerio's own parser follows the HTML standard, but takes three times as long as htmlparser2. So it gets only the
- * pages that need it, for `$('body')` and `$('tbody > tr')` to find what they find in a browser.
+ * Cheerio's own parser follows the HTML standard, but is several times slower than ours. So it gets only the pages that
+ * need it, for `$('body')` and `$('tbody > tr')` to find what they find in a browser.
  */
 export function loadDom({ html, isHtml, mediaType }: ResponseContent, baseURI: string): CheerioAPI {
   const xmlMode = !isHtml && mediaType.essence?.endsWith('xml') === true;
   const tree = new TreeBuilder(undefined, { xmlMode });
-  new Parser(tree, { xmlMode }).end(html);
-  if (tree.needsMending && !xmlMode) return load(html, { baseURI, scriptingEnabled: false });
-  return load(tree.root, { baseURI, xml: { xmlMode, encodeEntities: 'utf8' } });
+  parseMarkup(html, tree, { isXml: xmlMode, deepest: Infinity });
+  const mended = tree.needsMending && !xmlMode && loadAsBrowser(html, baseURI, tree.elementCount);
+  return mended || load(tree.root, { baseURI, xml: { xmlMode, encodeEntities: 'utf8' } });
+}
+
+class TooManyCopies extends Error {}
+
+/**
+ * A browser copies each unclosed `<b>` into every later block, so a small page can grow with the square of its size.
+ * For such a page this returns nothing, and the tree as it is written has to do.
+ */
+function loadAsBrowser(html: string, baseURI: string, writtenElements: number): CheerioAPI | undefined {
+  let room = Math.min(10 * writtenElements + 1000, MAX_ELEMENTS);
+  const createElement: typeof adapter.createElement = (...given) => {
+    if (--room < 0) throw new TooManyCopies();
+    return adapter.createElement(...given);
+  };
+  try {
+    return load(html, { baseURI, scriptingEnabled: false, treeAdapter: { ...adapter, createElement } });
+  } catch (error) {
+    if (error instanceof TooManyCopies) return undefined;
+    throw error;
+  }
 }

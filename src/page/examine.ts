@@ -5,6 +5,7 @@ import type { Facts, Outlinks } from '../model/reading.js';
 import type { HeaderMap } from '../model/reply.js';
 import { paramDropper } from '../policy/drop-params.js';
 import { packResponse, type StoredResponse, sha256Of } from '../storage/warc.js';
+import { assetsOf } from './assets.js';
 import { ResponseContent } from './content.js';
 import { robotsDirectives } from './directives.js';
 import { LinkResolver } from './links.js';
@@ -57,6 +58,7 @@ export function parse({ url, status, headers, body }: StoredResponse, settings: 
   const outlinks: Outlinks = resolver.resolveAll(hrefs, paramDropper(settings.dropParams));
   if (!settings.autoLinks) outlinks.unfollowed = 'no-auto-links';
   else if (nofollow && !settings.ignoreRobots) outlinks.unfollowed = 'nofollow';
+  if (settings.checkAssets) outlinks.assets = resolver.resolveAll(assetsOf(content), (asset) => asset).links;
   facts.title = tidy(markup.title);
   facts.description = tidy(markup.description);
   facts.canonical = markup.canonical && resolver.resolve(markup.canonical)?.slice(0, LIMITS.urlLength);

@@ -1,13 +1,9 @@
-import { Parser } from 'htmlparser2';
+import { type ParserEvents, parseMarkup } from './parser.js';
 
-/** Browsers stop nesting at about half of this. */
-const DEEPEST = 1000;
+export class ShallowParser {
+  constructor(private readonly events: ParserEvents) {}
 
-/** htmlparser2 slows down with the square of the nesting. So past a depth, an element closes the one before it. */
-export class ShallowParser extends Parser {
-  override onopentagname(start: number, end: number): void {
-    // biome-ignore lint/complexity/useLiteralKeys: both members are private.
-    if (this['stack'].length >= DEEPEST) this['popElement'](true);
-    super.onopentagname(start, end);
+  end(html: string): void {
+    parseMarkup(html, this.events);
   }
 }

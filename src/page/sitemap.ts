@@ -1,112 +1,82 @@
-import { Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
-import { TextDecoder } from '@exodus/bytes/encoding.js';
-import { getEncoding } from 'encoding-sniffer/sniffer';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
 import { messageOf } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import type { Reading } from '../model/reading.js';
 import { hostOf, normalizeUrl } from '../model/url.js';
-import { ShallowParser } from './shallow-parser.js';
-
-const CHUNK_BYTES = 256 * 1024;
-
-/** Reads an XML sitemap or index, an RSS or Atom feed, or a plain list, gzipped or not, a piece at a time. */
-export async function readSitemap(url: string, body: Buffer, clean: (url: string) => string): Promise<Reading> {
-  const links = new Set<string>();
-  const sitemaps = new Set<string>();
-  let surplus = 0;
-  let characters = 0;
-  function add(location: string, isSitemap: boolean): void {
-    if (links.size + sitemaps.size >= LIMITS.linksPerPage || characters > LIMITS.linkCharacters) {
-      surplus++;
-      return;
-    }
-    const found = resolve(location.trim(), url)?.slice(0, LIMITS.urlLength + 1);
-    if (!found) return;
-    characters += found.length;
-    if (isSitemap) sitemaps.add(found);
-    else links.add(clean(found));
-  }
-
-  const isGzip = body[0] === 0x1f && body[1] === 0x8b;
-  const pieces = isGzip ? createGunzip({ chunkSize: CHUNK_BYTES }).end(body) : Readable.from(slices(body));
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
-  let reader: Reader | undefined;
-  let bytes = 0;
-  try {
-    for await (const piece of pieces) {
-      bytes += piece.length;
-      if (bytes > LIMITS.sitemapBytes) {
-        return { facts: {}, failure: { reason: 'too-large', message: `Over ${LIMITS.sitemapBytes} bytes unpacked` } };
-      }
-      decoder ??= new TextDecoder(getEncoding(piece, { defaultEncoding: 'UTF-8' }));
-      const text = decoder.decode(piece, { stream: true });
-      if (text.trim()) reader ??= /<[?\w]/.test(text) ? xmlReader(add) : listReader(add);
-      reader?.write(text);
-    }
-  } catch (error) {
-    return { facts: {}, failure: { reason: 'encoding', message: messageOf(error), retry: true } };
-  }
-  reader?.end();
-  return { facts: {}, outlinks: { links: [...links], sitemaps: [...sitemaps], surplus: surplus || undefined } };
-}
-
-/** Some sitemaps have relative URLs, and some leave out only the scheme. */
-function resolve(location: string, sitemapUrl: string): string | undefined {
-  const lacksScheme = location.replace(/^www\./, '').startsWith(`${hostOf(sitemapUrl).replace(/^www\./, '')}/`);
-  return location ? normalizeUrl(lacksScheme ? `//${location}` : location, sitemapUrl) : undefined;
-}
-
-type Add = (location: string, isSitemap: boolean) => void;
-
-interface Reader {
-  write(text: string): void;
-  end(): void;
-}
-
-function* slices(body: Buffer): Generator<Buffer> {
-  for (let start = 0; start < body.length; start += CHUNK_BYTES) yield body.subarray(start, start + CHUNK_BYTES);
-}
+import { ResponseContent } from './content.js';
+import { parseMarkup } from './parser.js';
 
 /** The elements whose text is a URL, each after its parent. The `loc` of an image or a video is not a page. */
 const PAGE_PATHS = new Set(['url loc', 'urlset loc', 'item link']);
 const SITEMAP_PATHS = new Set(['sitemap loc', 'sitemapindex loc']);
 
+/** A list that was saved from a spreadsheet may have quotes, and more columns after a tab. */
+const LISTED_URL = /^[ \t]*"?(https?:\/\/[^\t\r\n"]+)/gim;
+
+type AddUrl = (location: string, isSitemap: boolean) => void;
+
+/** Reads an XML sitemap or index, an RSS or Atom feed, or a plain list, gzipped or not. */
+export async function readSitemap(url: string, body: Buffer, clean: (url: string) => string): Promise<Reading> {
+  const isGzip = body[0] === 0x1f && body[1] === 0x8b;
+  try {
+    const bytes = isGzip ? await promisify(gunzip)(body, { maxOutputLength: LIMITS.sitemapBytes }) : body;
+    return { facts: {}, outlinks: urlsOf(new ResponseContent({ 'content-type': 'text/xml' }, bytes).html, url, clean) };
+  } catch (error) {
+    const tooLarge = { reason: 'too-large', message: `Over ${LIMITS.sitemapBytes} bytes unpacked` };
+    const damaged = { reason: 'encoding', message: messageOf(error), retry: true };
+    return { facts: {}, failure: error instanceof RangeError ? tooLarge : damaged };
+  }
+}
+
+function urlsOf(text: string, sitemapUrl: string, clean: (url: string) => string): Reading['outlinks'] {
+  const links = new Set<string>();
+  const sitemaps = new Set<string>();
+  const ownHost = `${hostOf(sitemapUrl).replace(/^www\./, '')}/`;
+  let surplus = 0;
+  let characters = 0;
+  function add(location: string, isSitemap: boolean): void {
+    if (!location) return;
+    if (links.size + sitemaps.size >= LIMITS.linksPerPage || characters > LIMITS.linkCharacters) {
+      surplus++;
+      return;
+    }
+    // Some sitemaps have relative URLs, and some leave out only the scheme.
+    const lacksScheme = location.startsWith(ownHost, location.startsWith('www.') ? 'www.'.length : 0);
+    const url = normalizeUrl(lacksScheme ? `//${location}` : location, sitemapUrl)?.slice(0, LIMITS.urlLength + 1);
+    if (!url) return;
+    characters += url.length;
+    if (isSitemap) sitemaps.add(url);
+    else links.add(clean(url));
+  }
+  if (/<[?\w]/.test(text)) readXml(text, add);
+  else for (const [, location = ''] of text.matchAll(LISTED_URL)) add(location, false);
+  return { links: [...links], sitemaps: [...sitemaps], surplus: surplus || undefined };
+}
+
 /** Goes by local names, so any namespace prefix will do. */
-function xmlReader(add: Add): Reader {
+function readXml(xml: string, add: AddUrl): void {
   const open: { name: string; text: string }[] = [];
-  return new ShallowParser(
+  parseMarkup(
+    xml,
     {
       onopentag(qualifiedName, { href, rel = 'alternate' }) {
-        const name = qualifiedName.slice(qualifiedName.indexOf(':') + 1);
-        if (name === 'link' && href && rel === 'alternate' && open.at(-1)?.name === 'entry') add(href, false);
+        const name = qualifiedName.slice(qualifiedName.indexOf(':') + 1).toLowerCase();
+        if (name === 'link' && href && rel === 'alternate' && open.at(-1)?.name === 'entry') add(href.trim(), false);
         open.push({ name, text: '' });
       },
-      ontext(piece) {
+      ontext(text) {
         const element = open.at(-1);
-        if (element?.name === 'loc' || element?.name === 'link') element.text += piece;
+        if (element?.name === 'loc' || element?.name === 'link') element.text += text;
       },
       onclosetag() {
         const element = open.pop();
         if (!element?.text) return;
         const path = `${open.at(-1)?.name} ${element.name}`;
-        if (PAGE_PATHS.has(path) || SITEMAP_PATHS.has(path)) add(element.text, SITEMAP_PATHS.has(path));
+        if (PAGE_PATHS.has(path) || SITEMAP_PATHS.has(path)) add(element.text.trim(), SITEMAP_PATHS.has(path));
       },
     },
-    { xmlMode: true, lowerCaseTags: true },
+    // Some sitemaps never close their entries.
+    { isXml: true, deepest: 2 * LIMITS.linksPerPage },
   );
-}
-
-function listReader(add: Add): Reader {
-  let rest = '';
-  function write(text: string): void {
-    const lines = (rest + text).split(/[\r\n]+/);
-    rest = lines.pop()?.slice(0, LIMITS.urlLength + 1) ?? '';
-    for (const line of lines) {
-      // A list that was saved from a spreadsheet may have quotes, and more columns after a tab.
-      const [, location] = /^\s*"?(https?:\/\/[^\t"]+)/i.exec(line) ?? [];
-      if (location) add(location, false);
-    }
-  }
-  return { write, end: () => write('\n') };
 }

@@ -33,6 +33,8 @@ const FIELDS = [
   ['sitemap', 1],
 ] as const;
 
+const COMMENT = /#|^\s*(?:;|\/\/)/;
+
 /** What stands between two rules in a file that was saved as HTML or RTF, or that lost its line breaks. */
 const BREAK =
   /<\/?(?:br|p|pre|div|body|html)\b[^<>]*>|\\(?:par|cf\d)\b|\\$|\s(?=(?:user-agent|(?:dis)?allow|crawl-delay|sitemap):)/i;
@@ -94,7 +96,7 @@ export class Robots {
 /** The lines of a robots.txt that say something, read as their author meant them. */
 function* readLines(text: string): Generator<RobotsLine> {
   for (const [index, line] of text.split(/\r\n|\r|\n/).entries()) {
-    for (const piece of line.split('#', 1)[0]?.split(BREAK) ?? []) {
+    for (const piece of line.split(COMMENT, 1)[0]?.split(BREAK) ?? []) {
       const content = piece.trim();
       const [, beforeColon, beforeSpace, rest = ''] = NAME_AND_VALUE.exec(content) ?? [];
       const name = (beforeColon ?? beforeSpace)?.trim().toLowerCase();

@@ -23,6 +23,7 @@ test.each([
     '<a href=a></a><base target=x><base href=/other/><base href=/late/>',
     ['/other/a'],
   ],
+  ['the next page, and no other link element', '<link rel="Next" href=a><link rel=icon href=b>', ['/dir/a']],
   ['dots, backslashes, spaces and entities', '<a href="..\\x y?a=1&amp;b=&copy=2#top">', ['/x%20y?a=1&b=&copy=2']],
   [
     'nothing in comments, scripts or text areas',

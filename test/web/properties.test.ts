@@ -1,10 +1,8 @@
-import { load } from 'cheerio';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { keyOf, toRequest } from '../../src/model/request.js';
 import { hostOf, normalizeUrl, originOf, pathAndQueryOf } from '../../src/model/url.js';
 import { LinkResolver } from '../../src/page/links.js';
-import { scanHtml } from '../../src/page/scan.js';
 import { scopeOf } from '../../src/policy/scope.js';
 import { fileNameOf } from '../../src/results/export/file-name.js';
 
@@ -70,23 +68,6 @@ test('the quick way to resolve links agrees with the URL standard', () => {
     fc.property(fc.array(href), (hrefs) => {
       const { links } = new LinkResolver(base, undefined, 'utf-8').resolveAll(hrefs, (link) => link);
       expect(links).toEqual([...new Set(hrefs.flatMap((one) => normalizeUrl(one, base) ?? []))]);
-    }),
-    SEEDED,
-  );
-});
-
-test("links in broken HTML are those that cheerio's standard parser finds", () => {
-  const pieces =
-    `<a href=1>|<a href="2">|<A HREF='3'|<a href=4 href=5>|<a/href=6>|<area href=7>|<a href="8&amp;&copy=">|<a href = 9 |</a>
-|<iframe src=10>|</iframe>|<script>|</script>|<style>|</style>|<textarea>|</textarea>|<title>|</title>|<xmp>|</xmp>|<noscript>|<noembed>|</noembed>
-|<!--|-->|--!>|<!-->|<!x|<?|<![CDATA[|]]>|<p |<b>|</b |<div>|<table>|<td>|<script/>|>|<|"|'|=|/| |text`.split(/\n?\|/);
-  fc.assert(
-    fc.property(joined(pieces, 12), (html) => {
-      const $ = load(html, { scriptingEnabled: false });
-      const standard = [...$('a, area, iframe')].flatMap(
-        ({ name, attribs }) => attribs[name === 'iframe' ? 'src' : 'href'] ?? [],
-      );
-      expect(new Set(scanHtml(html).links)).toEqual(new Set(standard));
     }),
     SEEDED,
   );

@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
+import { readSitemap } from '../../src/page/sitemap.js';
 import { crawled, scratch, startCli } from '../support/run.js';
 import { plainText, serve, times } from '../support/site.js';
 
@@ -37,4 +38,24 @@ test('a sitemap that never closes its entries loses none of them', async () => {
   site.routes['/sitemap.xml'] = `<urlset>${times(3000, (i) => `<url><loc>${site.url}${i}</loc>`).join('')}`;
   const { status } = await crawled({ seeds: [site.url], sitemaps: true, maxPages: 2 });
   expect(status.counts).toMatchObject({ fetched: 2, pending: 2999 });
+});
+
+test.each<[string, string | Buffer, string[]]>([
+  ['RSS', '<rss><channel><link>/home</link><item><link>/a</link></item></channel></rss>', ['/a']],
+  ['Atom', '<feed><link href="/self"/><entry><link rel="edit" href="/no"/><link href="/a"/></entry></feed>', ['/a']],
+  ['UTF-16', Buffer.from(`\ufeff${urlset('/é')}`, 'utf16le'), ['/%C3%A9']],
+  ['Latin-1', Buffer.from(`<?xml version="1.0" encoding="ISO-8859-1"?>${urlset('/é')}`, 'latin1'), ['/%C3%A9']],
+  ['a warning from PHP first', `<br /><b>Warning</b>: in a.php<br>${urlset('/a')}`, ['/a']],
+  ['no entries and no scheme', '<URLSET><LOC>shop.test/a</LOC><loc>/b<lastmod>2020</lastmod></URLSET>', ['/a', '/b']],
+  ['a spreadsheet', 'URL\tDate\r"http://shop.test/a"\t2020\rhttp://shop.test/b ', ['/a', '/b']],
+  ['an error page', '<html><link href="/a"><a href="/b">\nhttp://shop.test/c', []],
+])('a sitemap may be %s', async (_, body, paths) => {
+  const { outlinks } = await readSitemap('http://shop.test/sitemap', Buffer.from(body), (url) => url);
+  expect(outlinks?.links).toEqual(paths.map((path) => `http://shop.test${path}`));
+});
+
+test('a sitemap that is cut is retried, and one that unpacks past the limit is refused', async () => {
+  const bodies = [gzipSync(urlset('/a')).subarray(0, 20), gzipSync(Buffer.alloc(53e6), { level: 1 })];
+  const readings = await Promise.all(bodies.map((body) => readSitemap('http://shop.test/', body, (url) => url)));
+  expect(readings.map(({ failure }) => failure)).toMatchObject([{ retry: true }, { reason: 'too-large' }]);
 });

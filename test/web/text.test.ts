@@ -17,6 +17,7 @@ test.each([
     bytes('<meta http-equiv=Content-Type content="text/html; charset=windows-1251"><title>', [0xdf]),
     'Я',
   ],
+  ['a late meta tag', 'text/html', bytes(`<!--${'x'.repeat(5000)}--><meta charset=koi8-r><title>`, [0xf1]), 'Я'],
   ['the header over a meta tag', 'text/html; charset=koi8-r', bytes('<meta charset=utf-8><title>', [0xf1]), 'Я'],
   ['a byte order mark over the header', 'text/html; charset=latin1', Buffer.from('\ufeff<title>é', 'utf16le'), 'é'],
   ['latin1 as windows-1252', 'text/html; charset=iso-8859-1', bytes('<title>', [0x80]), '€'],
