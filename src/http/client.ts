@@ -5,6 +5,7 @@ import { LIMITS } from '../model/limits.js';
 import type { HeaderMap, Reply } from '../model/reply.js';
 import type { CrawlRequest } from '../model/request.js';
 import { toHeaders } from '../model/request.js';
+import type { SeedOrigin } from '../model/seeds.js';
 import { hostOf, normalizeUrl, originOf, pathAndQueryOf } from '../model/url.js';
 import type { CrawlRow } from '../storage/rows.js';
 import type { Access } from './access.js';
@@ -69,6 +70,11 @@ export class Client {
     }
   }
 
+  /** Whether the user gave something for this URL that signs in. Cookies that the site set do not count. */
+  hasCredentials(url: string, { seeds }: Pick<Access, 'seeds'>): boolean {
+    return Object.keys(this.#givenHeaders(url, seeds)).some((name) => /cookie|auth|token|key|session/.test(name));
+  }
+
   async close(): Promise<void> {
     this.#connections.close();
   }
@@ -112,19 +118,23 @@ export class Client {
     );
   }
 
-  #headersFor({ url, headers: own, body }: CrawlRequest, { seeds, cookies }: Access): Record<string, string> {
-    const host = hostOf(url);
+  /** The crawl's headers, a seed's password and a stack's secrets, as far as they are meant for a URL. */
+  #givenHeaders(url: string, seeds: SeedOrigin[]): Record<string, string> {
     const given: Record<string, string> = {};
-    for (const { origin, authorization } of seeds) {
+    for (const { origin, authorization, withoutHeaders } of seeds) {
       // What was given for https never goes over http.
-      if (hostOf(`${origin}/`) !== host || (origin.startsWith('https:') && !url.startsWith('https:'))) continue;
-      Object.assign(given, authorization && { authorization }, this.#userHeaders);
+      if (hostOf(`${origin}/`) !== hostOf(url) || (origin.startsWith('https:') && !url.startsWith('https:'))) continue;
+      Object.assign(given, authorization && { authorization }, !withoutHeaders && this.#userHeaders);
     }
-    Object.assign(given, this.surroundings.originHeaders?.get(originOf(url)));
+    return Object.assign(given, this.surroundings.originHeaders?.get(originOf(url)));
+  }
+
+  #headersFor({ url, headers: own, body }: CrawlRequest, { seeds, cookies }: Access): Record<string, string> {
+    const given = this.#givenHeaders(url, seeds);
     // The site may renew a cookie that was given for the whole crawl, but not one that was given for this request.
     const cookie = mergeCookies(given.cookie, cookies.header(url), own?.cookie);
     return {
-      host,
+      host: hostOf(url),
       'user-agent': this.crawl.settings.userAgent,
       ...DEFAULT_HEADERS,
       ...withoutHopHeaders({ ...given, ...own }),

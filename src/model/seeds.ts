@@ -41,4 +41,6 @@ export interface SeedOrigin {
   origin: string;
   /** From the seed's `user:password@`. */
   authorization?: string;
+  /** The crawl's headers were inherited from an earlier crawl, which did not have this origin as a seed. */
+  withoutHeaders?: true;
 }
