@@ -24,24 +24,31 @@ function print(lines: Line[], pages: number): void {
 const round = (number: number, digits = 3): number => Number(number.toFixed(digits));
 
 /** Returns dollars per million pages. */
-async function price({ title, shape, options, speed, targetUsd }: Scenario, props: object): Promise<number> {
+async function price({ title, shape, options, speed, isRecrawl, targetUsd }: Scenario, props: object): Promise<number> {
   console.log(`${title}: ${shape.pages} pages, with the stack's time at ${speed}x`);
   const time = new StackTime(speed);
   const [sites, stack] = await Promise.all([startSites(shape, time), startEmulatedStack(props, time)]);
   try {
-    const bill = new Bill();
+    const bill = new Bill(stack);
     stack.layers.push(bill.layer, async (call, next) => {
       await time.sleep(LATENCY_MS[call.service] ?? 0);
       return next(call);
     });
-    const crawl = await postCrawl(stack.apiUrl, { seeds: sites.seeds, ...options });
-    // Asking the API would go on the bill.
-    const isOver = (): boolean => stack.executions.every(({ status }) => status !== 'RUNNING');
-    await until('the crawl to end', isOver, { timeoutMs: 3_600_000 });
-    const { counts, state, durationMs, usage } = await crawl.stored.status();
-    if (counts.fetched !== shape.pages) throw new Error(`The crawl is ${state} after ${counts.fetched} pages`);
+    async function run(body: object): ReturnType<typeof postCrawl> {
+      bill.open();
+      const crawl = await postCrawl(stack.apiUrl, body);
+      // Asking the API would go on the bill.
+      const isOver = (): boolean => stack.executions.every(({ status }) => status !== 'RUNNING');
+      await until('the crawl to end', isOver, { timeoutMs: 3_600_000 });
+      return crawl;
+    }
+    const first = await run({ seeds: sites.seeds, ...options });
+    const crawl = isRecrawl ? await run({ since: first.id }) : first;
+    const { counts, changes, state, durationMs, usage } = await crawl.stored.status();
+    const pages = isRecrawl ? changes?.unchanged : counts.fetched;
+    if (pages !== shape.pages) throw new Error(`The crawl is ${state} after ${pages} pages`);
 
-    const lines = bill.close(stack, durationMs);
+    const lines = bill.close(durationMs);
     const perMillion = (usd: number): number => round((usd / shape.pages) * 1e6, 2);
     const total = perMillion(sum(lines.map(({ usd }) => usd)));
     const { invocations } = stack.host;
@@ -50,8 +57,9 @@ async function price({ title, shape, options, speed, targetUsd }: Scenario, prop
       `It took ${Math.round(durationMs / 1000)} s of the stack's time and ${Math.round(sum(invocations.map(({ cpuMs }) => cpuMs)) / 1000)} s of CPU.`,
       `The largest function held ${Math.round(Math.max(...invocations.map(({ peakMb }) => peakMb)))} MB.`,
     );
+    const verdict = targetUsd && `, which ${total <= targetUsd ? 'meets' : 'MISSES'} the target of $${targetUsd}`;
     console.log(
-      `$${total} a million pages, which ${total <= targetUsd ? 'meets' : 'MISSES'} the target of $${targetUsd}.`,
+      `$${total} a million pages${verdict ?? ''}.`,
       `The crawl's own estimate is $${perMillion(estimateCost(usage) ?? 0)}.\n`,
     );
     return total;

@@ -1,6 +1,6 @@
 import type { Context, EventBridgeEvent } from 'aws-lambda';
 import { advance } from '../src/aws/advance.js';
-import type { Step } from '../src/aws/config.js';
+import type { LoopStep } from '../src/aws/config.js';
 import { fail } from '../src/aws/ending.js';
 import { connect } from '../src/aws/stack.js';
 import type { CrawlerDefinition } from '../src/model/definition.js';
@@ -10,7 +10,7 @@ type ExecutionLost = EventBridgeEvent<string, { status: string; input: string }>
 /** Runs the state machine's steps, and hears from EventBridge of an execution that failed or was aborted. */
 export function createHandler(
   crawler?: CrawlerDefinition,
-): (event: Step | ExecutionLost, context: Context) => Promise<unknown> {
+): (event: LoopStep | ExecutionLost, context: Context) => Promise<unknown> {
   const stack = connect(crawler);
   return (event, context) => {
     const deadline = stack.begin(context);

@@ -1,25 +1,27 @@
-import { CfnOutput, Duration, Names, Stack, Token } from 'aws-cdk-lib';
+import { ArnFormat, CfnOutput, Duration, Lazy, Names, Stack, Token } from 'aws-cdk-lib';
 import { AuthorizationType, EndpointType, LambdaRestApi, type RestApi } from 'aws-cdk-lib/aws-apigateway';
 import type { Alarm, Metric } from 'aws-cdk-lib/aws-cloudwatch';
 import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
-import { type OnEventOptions, Rule, Schedule } from 'aws-cdk-lib/aws-events';
+import { type OnEventOptions, Rule, RuleTargetInput, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
 import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
 import type { Function as Lambda } from 'aws-cdk-lib/aws-lambda';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import { CRAWL_ENDED, EVENT_SOURCE, type MetricName, type StackConfig } from '../src/aws/config.js';
 import { DEFAULTS, parseOptions } from '../src/model/options.js';
-import { addAlarms, ownMetric } from './alarms.js';
+import { Alarms, ownMetric } from './alarms.js';
 import { CHROMIUM_MEMORY_MB } from './chromium.js';
-import { crawlerFunction } from './crawler-function.js';
+import { crawlerFunction, ONE_CORE_MB } from './crawler-function.js';
 import { DepthLoop } from './depth-loop.js';
 import { acknowledgeFindings } from './findings.js';
 import type { CrawlerProps } from './props.js';
-import { Storage } from './storage.js';
+import { firingOf, type ScheduleProps } from './schedule.js';
+import { CrawlStorage } from './storage.js';
 
 const FETCHER_TIMEOUT = Duration.minutes(15);
 const PRIVATE_QUEUE = { encryption: QueueEncryption.SQS_MANAGED, enforceSSL: true };
@@ -34,25 +36,30 @@ export class Crawler extends Construct {
   readonly stateMachine: IStateMachine;
   /** Runs the crawler module's handlers. Grant it what they use. */
   readonly fetcher: Lambda;
-  /** Runs the crawler module's `onEnd`. */
+  /** Runs the crawler module's `onEnd`, posts webhooks and writes exports. */
   readonly advancer: Lambda;
   readonly alarms: Alarm[];
-  readonly #name: string;
+  readonly #config: StackConfig;
+  readonly #hasModule: boolean;
+  readonly #storage: CrawlStorage;
+  readonly #starter: Lambda;
+  readonly #alarms: Alarms;
+  readonly #schedules: string[] = [];
 
   constructor(scope: Construct, id: string, props: CrawlerProps = {}) {
     super(scope, id);
     const { crawler, environment, logRetention, render = false, concurrency = 8, retention } = props;
     checkProps(props, concurrency);
-    const storage = new Storage(this, 'Storage', props);
+    const storage = new CrawlStorage(this, 'Storage', props);
     const deadLetters = new Queue(this, 'DeadLetters', { ...PRIVATE_QUEUE, retentionPeriod: Duration.days(14) });
     const turns = new Queue(this, 'Turns', {
       ...PRIVATE_QUEUE,
       visibilityTimeout: FETCHER_TIMEOUT.plus(Duration.minutes(1)),
       deadLetterQueue: { queue: deadLetters, maxReceiveCount: 5 },
     });
-    this.#name = Names.uniqueResourceName(this, { maxLength: 100, separator: '-' });
+    const name = Names.uniqueResourceName(this, { maxLength: 100, separator: '-' });
     const config: StackConfig = {
-      name: this.#name,
+      name,
       table: storage.table.tableName,
       bucket: storage.bucket.bucketName,
       queueUrl: turns.queueUrl,
@@ -61,25 +68,30 @@ export class Crawler extends Construct {
       allowRanges: props.allowRanges,
       canRender: render,
       retentionMs: retention?.toMilliseconds(),
-      headersSecret: props.headersSecret?.secretArn,
-      proxySecret: props.proxySecret?.secretArn,
+      headersSecret: props.headersSecret && secretIdOf(this, props.headersSecret),
+      proxySecret: props.proxySecret && secretIdOf(this, props.proxySecret),
     };
     const common = { crawler, environment, logRetention, config };
+    const network = { vpc: props.vpc, vpcSubnets: props.vpcSubnets, securityGroups: props.securityGroups };
 
     this.fetcher = crawlerFunction(this, 'Fetcher', {
       ...common,
+      network,
       entry: 'fetcher',
       withChromium: render,
       memorySize: props.memorySize ?? (render ? CHROMIUM_MEMORY_MB : crawler ? 1024 : 512),
       timeout: FETCHER_TIMEOUT,
     });
     this.fetcher.addEventSource(new SqsEventSource(turns, { batchSize: 1, maxConcurrency: concurrency }));
-    storage.grant(this.fetcher, ['s3:GetObject', 's3:PutObject']);
     for (const secret of [props.headersSecret, props.proxySecret]) secret?.grantRead(this.fetcher);
 
-    const timeout = Duration.minutes(5);
-    this.advancer = crawlerFunction(this, 'Advancer', { ...common, entry: 'advancer', memorySize: 512, timeout });
-    storage.grant(this.advancer, ['s3:DeleteObject']);
+    this.advancer = crawlerFunction(this, 'Advancer', {
+      ...common,
+      network,
+      entry: 'advancer',
+      memorySize: ONE_CORE_MB,
+      timeout: Duration.minutes(5),
+    });
     turns.grant(this.advancer, 'sqs:SendMessage');
     Grant.addToPrincipal({
       grantee: this.advancer,
@@ -87,25 +99,30 @@ export class Crawler extends Construct {
       resourceArns: [Stack.of(this).formatArn({ service: 'events', resource: 'event-bus', resourceName: 'default' })],
       conditions: { 'ForAllValues:StringEquals': { 'events:source': EVENT_SOURCE } },
     });
-    const { stateMachine } = new DepthLoop(this, 'DepthLoop', this.advancer);
+    const loop = new DepthLoop(this, 'DepthLoop', this.advancer);
+    const { stateMachine } = loop;
 
     const starter = crawlerFunction(this, 'Starter', {
       ...common,
       config: { ...config, stateMachine: stateMachine.stateMachineArn },
       entry: 'starter',
-      memorySize: 1769,
+      memorySize: ONE_CORE_MB,
       timeout: Duration.seconds(29),
     });
-    storage.grant(starter, ['s3:GetObject', 's3:PutObject', 's3:DeleteObject']);
     stateMachine.grantStartExecution(starter);
+    for (const grantee of [this.fetcher, this.advancer, starter]) {
+      storage.grantReadWrite(grantee);
+      loop.grantWake(grantee);
+    }
+    for (const grantee of [this.advancer, starter]) storage.grantDelete(grantee);
     if (retention) {
-      new Rule(this, 'Retention', {
-        schedule: Schedule.rate(Duration.hours(1)),
-        targets: [new LambdaFunction(starter)],
-      });
+      // The list is read at synth, when it has the schedules that are added later.
+      const event = RuleTargetInput.fromObject({ schedules: Lazy.any({ produce: () => this.#schedules }) });
+      const targets = [new LambdaFunction(starter, { event })];
+      new Rule(this, 'Retention', { schedule: Schedule.rate(Duration.hours(1)), targets });
     }
     this.api = new LambdaRestApi(this, 'Api', {
-      restApiName: this.#name,
+      restApiName: name,
       handler: starter,
       integrationOptions: { allowTestInvoke: false },
       endpointTypes: [EndpointType.REGIONAL],
@@ -118,7 +135,13 @@ export class Crawler extends Construct {
     this.table = storage.table;
     this.bucket = storage.bucket;
     this.stateMachine = stateMachine;
-    this.alarms = addAlarms(this, { name: this.#name, deadLetters, stateMachine, topic: props.alarmTopic });
+    this.#config = config;
+    this.#hasModule = crawler !== undefined;
+    this.#storage = storage;
+    this.#starter = starter;
+    this.#alarms = new Alarms(this, props.alarmTopic);
+    this.#alarms.watchCrawls(name, deadLetters, stateMachine);
+    this.alarms = this.#alarms.all;
     new CfnOutput(this, 'FirstCrawl', {
       description: 'Run this next',
       value: `npx --no-install ripplecrawl crawl --api ${this.url} --max-pages 20 example.com`,
@@ -126,12 +149,28 @@ export class Crawler extends Construct {
     acknowledgeFindings(this);
   }
 
+  /**
+   * Crawls at these times, each time since this schedule's last finished crawl. A firing is skipped while one of its
+   * crawls is running. They have the label `schedule`, with this id.
+   */
+  addSchedule(id: string, props: ScheduleProps): Rule {
+    const event = RuleTargetInput.fromObject(firingOf(id, props, this.#config, this.#hasModule));
+    const targets = [new LambdaFunction(this.#starter, { event })];
+    if (this.#schedules.push(id) === 1) this.#alarms.watchSchedules(this.#starter);
+    return new Rule(this, `Schedule-${id}`, { schedule: props.schedule, targets });
+  }
+
+  /** Lists and reads the files of exports in the bucket, and nothing else there. */
+  grantReadExports(grantee: IGrantable): Grant {
+    return this.#storage.grantReadExports(grantee);
+  }
+
   /** Lists crawls, and reads their status and pages. */
   grantRead(grantee: IGrantable): Grant {
     return this.#grant(grantee, ['GET']);
   }
 
-  /** Starts, stops and resumes crawls. It includes `grantRead`, which following a crawl needs. */
+  /** Starts, stops and resumes crawls, and asks for exports. It includes `grantRead`, which following a crawl needs. */
   grantStart(grantee: IGrantable): Grant {
     return this.#grant(grantee, ['GET', 'POST']);
   }
@@ -143,13 +182,13 @@ export class Crawler extends Construct {
   /** A rule for the event that is sent when one of this crawler's runs ends. */
   onCrawlEnded(id: string, { target, eventPattern, ...options }: OnEventOptions = {}): Rule {
     const rule = new Rule(this, id, { ...options, targets: target && [target] });
-    rule.addEventPattern({ source: [EVENT_SOURCE], detailType: [CRAWL_ENDED], detail: { stack: [this.#name] } });
+    rule.addEventPattern({ source: [EVENT_SOURCE], detailType: [CRAWL_ENDED], detail: { stack: [this.#config.name] } });
     rule.addEventPattern(eventPattern);
     return rule;
   }
 
   metric(name: MetricName): Metric {
-    return ownMetric(this.#name, name);
+    return ownMetric(this.#config.name, name);
   }
 
   #grant(grantee: IGrantable, methods: string[]): Grant {
@@ -157,6 +196,17 @@ export class Crawler extends Construct {
     const resourceArns = methods.map((method) => this.api.arnForExecuteApi(method, '/*', stageName));
     return Grant.addToPrincipal({ grantee, actions: ['execute-api:Invoke'], resourceArns });
   }
+}
+
+/**
+ * A secret that was imported by name has an ARN without its random ending. Secrets Manager takes the last six letters
+ * of a name such as `proxy-secret` for that ending, and so has to be given the name alone.
+ */
+function secretIdOf(scope: Construct, { secretFullArn, secretArn, env }: ISecret): string {
+  const stack = Stack.of(scope);
+  const isAtHome = env.account === stack.account && env.region === stack.region;
+  const name = isAtHome ? stack.splitArn(secretArn, ArnFormat.COLON_RESOURCE_NAME).resourceName : undefined;
+  return secretFullArn ?? name ?? secretArn;
 }
 
 function checkProps({ allowRanges, maxCeiling }: CrawlerProps, concurrency: number): void {

@@ -1,12 +1,12 @@
 import { Duration } from 'aws-cdk-lib';
 import { Rule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
-import { Policy, PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import { Grant, type IGrantable, Policy, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { LambdaInvoke } from 'aws-cdk-lib/aws-stepfunctions-tasks';
 import { Construct } from 'constructs';
-import type { Loop, Step } from '../src/aws/config.js';
+import { type Loop, type LoopStep, SHORT_WAIT_SECONDS } from '../src/aws/config.js';
 
 /** Every step can be run twice, so any error is worth a retry, a throttled call above all. This lasts 17 minutes. */
 const RETRY: sfn.RetryProps = {
@@ -18,9 +18,15 @@ const RETRY: sfn.RetryProps = {
 
 const nextIs = (next: Loop['next']): sfn.Condition => sfn.Condition.stringEquals('$.next', String(next));
 
-/** The state machine that hands out a crawl's turns and advances its depth. It also deletes crawls. */
+function payloadOf(step: LoopStep['step'], more: Partial<LoopStep> = {}): sfn.TaskInput {
+  const { entirePayload, stateMachineId } = sfn.JsonPath;
+  return sfn.TaskInput.fromObject({ step, loop: entirePayload, stateMachine: stateMachineId, ...more });
+}
+
+/** The state machine that hands out a crawl's turns and advances its depth. It also writes exports and deletes crawls. */
 export class DepthLoop extends Construct {
   readonly stateMachine: sfn.StateMachine;
+  readonly #failure: sfn.IChainable;
 
   constructor(
     scope: Construct,
@@ -28,8 +34,12 @@ export class DepthLoop extends Construct {
     private readonly advancer: IFunction,
   ) {
     super(scope, id);
-    const start = new sfn.Choice(this, 'Crawl or delete?')
-      .when(sfn.Condition.isPresent('$.run'), this.#crawl())
+    this.#failure = this.#task('Record the failure', 'fail').next(new sfn.Fail(this, 'The depth loop failed'));
+    const end = this.#task('Announce the end', 'announce').next(new sfn.Succeed(this, 'The run is over'));
+    const exports = this.#exports(end);
+    const start = new sfn.Choice(this, 'Crawl, export or delete?')
+      .when(sfn.Condition.isPresent('$.run'), this.#crawl(exports, end))
+      .when(sfn.Condition.isPresent('$.exportJob'), exports)
       .otherwise(this.#delete());
     this.stateMachine = new sfn.StateMachine(this, 'Default', {
       definitionBody: sfn.DefinitionBody.fromChainable(start),
@@ -53,20 +63,42 @@ export class DepthLoop extends Construct {
     });
   }
 
-  #crawl(): sfn.IChainable {
-    const failure = this.#task('Record the failure', 'fail').next(new sfn.Fail(this, 'The depth loop failed'));
-    const guarded = (name: string, step: Step['step']): sfn.TaskStateBase =>
-      this.#task(name, step).addCatch(failure, { resultPath: '$.fault' });
-    const tick = guarded('Hand out turns', 'tick');
-    const handOver = guarded('Hand over to a new execution', 'handOver').next(new sfn.Succeed(this, 'Handed over'));
-    const end = this.#task('Announce the end', 'announce').next(new sfn.Succeed(this, 'The run is over'));
+  /** The token is what allows it, and IAM knows no resource for this action. */
+  grantWake(grantee: IGrantable): void {
+    Grant.addToPrincipal({ grantee, actions: ['states:SendTaskSuccess'], resourceArns: ['*'] });
+  }
+
+  #crawl(exports: sfn.IChainable, end: sfn.IChainable): sfn.IChainable {
+    const tick = this.#guarded('Hand out turns', 'tick');
+    const wait = this.#wait('Let the fetchers work').next(tick);
+    const handOver = this.#guarded('Hand over to a new execution', 'handOver').next(
+      new sfn.Succeed(this, 'Handed over'),
+    );
+    const sleep = new LambdaInvoke(this, 'Sleep until woken', {
+      lambdaFunction: this.advancer,
+      integrationPattern: sfn.IntegrationPattern.WAIT_FOR_TASK_TOKEN,
+      payload: payloadOf('sleep', { taskToken: sfn.JsonPath.taskToken }),
+      taskTimeout: sfn.Timeout.at('$.waitSeconds'),
+      resultPath: sfn.JsonPath.DISCARD,
+      retryOnServiceExceptions: false,
+    })
+      .addCatch(tick, { errors: [sfn.Errors.TIMEOUT], resultPath: sfn.JsonPath.DISCARD })
+      .addCatch(wait, { resultPath: sfn.JsonPath.DISCARD });
+    const isLong = sfn.Condition.numberGreaterThan('$.waitSeconds', SHORT_WAIT_SECONDS);
     return tick.next(
       new sfn.Choice(this, 'How does the level stand?')
         .when(nextIs('level'), this.#wait('Open the next level').next(tick))
-        .when(nextIs('wait'), this.#wait('Let the fetchers work').next(tick))
         .when(nextIs('handOver'), handOver)
-        .otherwise(end),
+        .when(nextIs('export'), exports)
+        .when(nextIs('end'), end)
+        .when(isLong, sleep.next(tick))
+        .otherwise(wait),
     );
+  }
+
+  #exports(end: sfn.IChainable): sfn.IChainable {
+    const write = this.#guarded('Write exports', 'export');
+    return write.next(new sfn.Choice(this, 'Are parts left?').when(nextIs('export'), write).otherwise(end));
   }
 
   #delete(): sfn.IChainable {
@@ -78,11 +110,14 @@ export class DepthLoop extends Construct {
     );
   }
 
-  #task(name: string, step: Step['step']): sfn.TaskStateBase {
-    const payload = { step, loop: sfn.JsonPath.entirePayload, stateMachine: sfn.JsonPath.stateMachineId };
+  #guarded(name: string, step: LoopStep['step']): sfn.TaskStateBase {
+    return this.#task(name, step).addCatch(this.#failure, { resultPath: '$.fault' });
+  }
+
+  #task(name: string, step: LoopStep['step']): sfn.TaskStateBase {
     return new LambdaInvoke(this, name, {
       lambdaFunction: this.advancer,
-      payload: sfn.TaskInput.fromObject(payload),
+      payload: payloadOf(step),
       payloadResponseOnly: true,
       retryOnServiceExceptions: false,
     }).addRetry(RETRY);

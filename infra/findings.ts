@@ -4,7 +4,8 @@ import type { Construct } from 'constructs';
 /** What cdk-nag's AWS Solutions pack finds in the construct, and why each is meant. */
 const REASONS: Record<string, string> = {
   'AwsSolutions-S1': 'Only the three functions use the bucket. To log access, pass a bucket of your own.',
-  'AwsSolutions-IAM5': "The wildcards are the objects below ripplecrawl/, and the advancer's versions.",
+  'AwsSolutions-IAM5':
+    "The wildcards are the objects below ripplecrawl/, the advancer's versions, an imported bucket's key, and actions that have no resource.",
   'AwsSolutions-L1': 'The runtime is the long-term release that the bundles are tested on.',
   'AwsSolutions-SF1':
     "An execution's history has every event already, and a week of ticks would be billed again as logs.",

@@ -1,2 +1,3 @@
 export { Crawler } from './crawler.js';
 export type { CrawlerProps } from './props.js';
+export type { ScheduleProps } from './schedule.js';

@@ -1,4 +1,5 @@
 import type { Duration, RemovalPolicy } from 'aws-cdk-lib';
+import type { ISecurityGroup, IVpc, SubnetSelection } from 'aws-cdk-lib/aws-ec2';
 import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
@@ -32,7 +33,7 @@ export interface CrawlerProps {
   readonly render?: boolean;
 
   /**
-   * A crawl is deleted this long after it has ended.
+   * A crawl is deleted this long after it has ended, with its exports. A schedule keeps its last finished crawl.
    * @default - crawls are kept until they are deleted
    */
   readonly retention?: Duration;
@@ -51,6 +52,22 @@ export interface CrawlerProps {
    * @default - a new private, encrypted bucket
    */
   readonly bucket?: IBucket;
+
+  /**
+   * Runs the fetchers and the advancer in this VPC, to reach an intranet or to crawl from a NAT gateway's fixed address.
+   * Private addresses need `allowRanges` as well.
+   * @default - no VPC
+   */
+  readonly vpc?: IVpc;
+
+  /**
+   * They need a route to AWS's services, through a NAT gateway or endpoints.
+   * @default - the private subnets of `vpc`
+   */
+  readonly vpcSubnets?: SubnetSelection;
+
+  /** @default - a new group in `vpc` for each function, which allows all outbound traffic */
+  readonly securityGroups?: ISecurityGroup[];
 
   /**
    * Non-public address ranges that crawls may reach, such as `10.0.0.0/8`.

@@ -33,8 +33,17 @@ export interface Line {
 
 /** All that AWS would charge for what a stack has done. */
 export class Bill {
-  readonly #amounts: Counts = {};
+  #amounts: Counts = {};
   readonly #capacity = new Capacity();
+
+  constructor(private readonly stack: EmulatedStack) {}
+
+  /** Forgets all that the stack has done so far. */
+  open(): void {
+    const { host, executions } = this.stack;
+    this.#amounts = {};
+    for (const list of [host.invocations, host.logs, executions]) list.length = 0;
+  }
 
   readonly layer: Layer = async (call, next) => {
     const reply = await next(call);
@@ -51,7 +60,8 @@ export class Bill {
   };
 
   /** Call it once, when the crawl is over. The lines come dearest first. */
-  close({ host, executions, template }: EmulatedStack, durationMs: number): Line[] {
+  close(durationMs: number): Line[] {
+    const { host, executions, template } = this.stack;
     for (const invocation of host.invocations) {
       const { name, memoryMb } = invocation.spec;
       const what = /Starter|Fetcher|Advancer/.exec(name)?.[0].toLowerCase() ?? name;

@@ -23,7 +23,7 @@ const sizeOfItem = (item: Item): number =>
 
 /** What a row is for, to show where the units go. */
 function kindOf({ pk }: Item): string {
-  return `${/#(urls|work|lanes|hosts)/.exec(pk?.S ?? '')?.[1] ?? 'crawl'} rows`;
+  return `${/#([a-z]+)/.exec(pk?.S ?? '')?.[1] ?? pk?.S} rows`;
 }
 
 export interface Charge {

@@ -10,14 +10,16 @@ import { scan } from '../storage/table.js';
 import type { Backend } from './backend.js';
 import { claimId, isCrawlId } from './ids.js';
 import { API_LIMITS } from './limits.js';
-import { parseOrder, parseSeeds, resumeSchema, seedListSchema, startSchema } from './order.js';
+import { remove } from './removal.js';
 import { choiceParameter, crawlOf, limitParameter, type Route, readBody, route } from './route.js';
-import { mended, remove, resume, start } from './runs.js';
-import { type Brief, briefSchema, CRAWL_STATES, nextSchema, statusSchema } from './schemas.js';
+import { parseRunRequest, parseSeeds, resumeSchema, seedListSchema, startSchema } from './run-request.js';
+import { launchIfOverdue, resume, start } from './runs.js';
+import { S3_EXPORT_ROUTES } from './s3-export-routes.js';
+import { briefSchema, CRAWL_STATES, nextSchema, statusSchema } from './schemas.js';
 import { storeSeedList } from './seed-lists.js';
 
 async function statusFor(backend: Backend, stored: CrawlRow): Promise<CrawlStatus> {
-  return pricedStatus(backend, await mended(backend, stored));
+  return pricedStatus(backend, await launchIfOverdue(backend, stored));
 }
 
 async function freshStatus(backend: Backend, id: string): Promise<CrawlStatus> {
@@ -52,8 +54,25 @@ async function search(
   return { found };
 }
 
-function briefOf({ id, state, reason, seeds, seedCount, labels, createdAt, endedAt, counts }: CrawlStatus): Brief {
-  return { id, state, reason, seeds, seedCount, labels, createdAt, endedAt, counts };
+function briefOf(status: CrawlStatus): Partial<CrawlStatus> {
+  const { id, state, reason, stopping, depth, seeds, seedCount, labels, createdAt, endedAt } = status;
+  const { counts, since, changes, waits } = status;
+  return {
+    id,
+    state,
+    reason,
+    stopping,
+    depth,
+    seeds,
+    seedCount,
+    labels,
+    createdAt,
+    endedAt,
+    counts,
+    since,
+    changes,
+    waits,
+  };
 }
 
 export const CRAWL_ROUTES: Route[] = [
@@ -67,9 +86,9 @@ export const CRAWL_ROUTES: Route[] = [
     status: 202,
     reply: statusSchema,
     async handle({ backend, request }) {
-      const order = parseOrder(await readBody(request), 'start');
-      const id = await claimId(backend, request.header('idempotency-key'), order);
-      await start(backend, id, order);
+      const run = parseRunRequest(await readBody(request), 'start');
+      const id = await claimId(backend, request.header('idempotency-key'), run);
+      await start(backend, id, run);
       // Relative, since a stack's URL has its stage in the path.
       return Response.json(await freshStatus(backend, id), { status: 202, headers: { location: `crawls/${id}` } });
     },
@@ -105,6 +124,7 @@ export const CRAWL_ROUTES: Route[] = [
     async handle(call) {
       const { id } = await crawlOf(call);
       await stopCrawl(call.backend, id);
+      await call.backend.wake?.(id);
       return freshStatus(call.backend, id);
     },
   }),
@@ -118,7 +138,7 @@ export const CRAWL_ROUTES: Route[] = [
     reply: statusSchema,
     async handle(call) {
       const crawl = await crawlOf(call);
-      await resume(call.backend, crawl, parseOrder(await readBody(call.request), 'resume'));
+      await resume(call.backend, crawl, parseRunRequest(await readBody(call.request), 'resume'));
       return freshStatus(call.backend, crawl.id);
     },
   }),
@@ -148,4 +168,5 @@ export const CRAWL_ROUTES: Route[] = [
       return { id: await storeSeedList(backend.blobs, seeds), count: seeds.length };
     },
   }),
+  ...S3_EXPORT_ROUTES,
 ];

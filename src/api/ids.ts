@@ -12,7 +12,7 @@ import { Refusal } from './problem.js';
 const END_OF_TIME = 36 ** 8 * 10 - 1;
 const TAG_LENGTH = 16;
 
-interface Claim {
+interface IdClaim {
   id: string;
   /** Of the request's body. */
   fingerprint: string;
@@ -46,14 +46,14 @@ export async function claimId(
   if (key === '' || key.length > API_LIMITS.idempotencyKeyLength) {
     throw new InputError(`An Idempotency-Key has 1 to ${API_LIMITS.idempotencyKeyLength} characters`);
   }
-  const claim: Claim = { id, fingerprint: fingerprintOf(body) };
-  const stored = await update<Claim>(table, claimKey(id), (earlier) => (earlier ? undefined : claim));
+  const claim: IdClaim = { id, fingerprint: fingerprintOf(body) };
+  const stored = await update<IdClaim>(table, claimKey(id), (earlier) => (earlier ? undefined : claim));
   if (stored?.fingerprint === claim.fingerprint) return stored.id;
   throw new Refusal(422, 'This Idempotency-Key was used with another body. Send the same body, or a new key.');
 }
 
 /** Frees the key that the id was claimed with, if any. */
 export async function releaseId(table: Table, id: string): Promise<void> {
-  const row = await getOne<Claim>(table, claimKey(id));
+  const row = await getOne<IdClaim>(table, claimKey(id));
   if (row?.value.id === id) await table.delete([row]);
 }

@@ -5,6 +5,8 @@ export const API_LIMITS = {
   /** In one start or resume, which has 29 seconds on AWS. */
   seeds: 2_000_000,
   seedLists: 200,
+  exportsPerRun: 10,
+  exportsPerCrawl: 100,
   idempotencyKeyLength: 255,
   /** A listing that has searched for this long answers with what it has, and a cursor. */
   searchMs: 5000,

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { DEFAULTS, type Options, OWNER_OPTIONS } from '../model/options.js';
+import { DEFAULTS, type Options, OWNER_OPTIONS, usesBrowser } from '../model/options.js';
 import type { Seed } from '../model/seeds.js';
 import { originOf } from '../model/url.js';
 import { seedKey } from '../storage/keys.js';
@@ -9,10 +9,14 @@ import type { Backend } from './backend.js';
 import { Refusal } from './problem.js';
 
 /**
- * A caller's options under the owner's terms. On a resume the terms of today hold, and not those that the crawl began
- * with: a permission that the owner has withdrawn is gone.
+ * A caller's options under the owner's terms. On a resume, and with `since`, the terms of today hold and not those of the
+ * `stored` crawl: a permission that the owner has withdrawn is gone.
  */
-export function underOwner({ owner, program }: Backend, given: Options, stored?: CrawlRow): Options {
+export function withOwnerOptions(
+  { owner, program }: Pick<Backend, 'owner' | 'program'>,
+  given: Options,
+  stored?: CrawlRow,
+): Options {
   const fixed = (Object.keys(given) as (keyof Options)[]).find(
     (name) => owner.options[name] !== undefined && !isDeepStrictEqual(owner.options[name], given[name]),
   );
@@ -24,19 +28,23 @@ export function underOwner({ owner, program }: Backend, given: Options, stored?:
   const chosen = Object.entries(owner.options).filter(([, value]) => value !== undefined);
   const reserved = OWNER_OPTIONS.map((name) => [name, defaults[name]]);
   const ceiling = given.ceiling ?? stored?.settings.ceiling ?? defaults.ceiling ?? DEFAULTS.ceiling;
-  return {
+  const options = {
     ...(stored ? {} : defaults),
     ...given,
     ceiling: Math.min(ceiling, owner.maxCeiling),
     ...Object.fromEntries([...reserved, ...chosen]),
   };
+  if (owner.canRender === false && usesBrowser({ ...stored?.settings, ...options })) {
+    throw new Refusal(403, 'The crawl renders pages, and the owner has not given the stack the render prop');
+  }
+  return options;
 }
 
 /**
  * Headers go to the hosts of seeds, and may be secrets. So a caller who inherits them, from the owner's module or from
- * an earlier run, may add seeds only where the headers go already. A module without seeds means them for any.
+ * a `stored` crawl, may add seeds only where the headers go already. A module without seeds means them for any.
  */
-export async function* keepingHeadersHome(
+export async function* checkSeedOrigins(
   backend: Backend,
   given: Options,
   seeds: AsyncIterable<Seed>,

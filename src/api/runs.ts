@@ -1,18 +1,18 @@
 import { endCrawl, resumeCrawl, startCrawl } from '../engine/loop/lifecycle.js';
 import { ConflictError, InputError } from '../model/errors.js';
+import { DEFAULTS } from '../model/options.js';
 import { hasCode } from '../model/program.js';
 import type { Seed } from '../model/seeds.js';
 import type { Ending } from '../model/status.js';
 import { findCrawl, readCrawl } from '../storage/crawls.js';
-import { blobFolder, crawlKey } from '../storage/keys.js';
 import type { CrawlRow } from '../storage/rows.js';
-import { update } from '../storage/table.js';
 import { type Backend, logFault } from './backend.js';
-import { releaseId } from './ids.js';
-import type { Order } from './order.js';
-import { keepingHeadersHome, underOwner } from './owner.js';
+import { exporterOf, isWriting, readExports } from './exports.js';
+import { noteStart, settleStart } from './failed-starts.js';
+import { checkSeedOrigins, withOwnerOptions } from './owner.js';
 import { Refusal } from './problem.js';
-import { repliesFolder } from './reply.js';
+import { isBeingDeleted, keepFromRemoval, refuseIfBeingDeleted } from './removal.js';
+import type { RunRequest } from './run-request.js';
 import { discardSeedLists, readSeedLists } from './seed-lists.js';
 
 const NOT_LAUNCHED: Ending = { state: 'failed', reason: 'error', message: 'Its depth loop could not be started' };
@@ -20,36 +20,67 @@ const NOT_LAUNCHED: Ending = { state: 'failed', reason: 'error', message: 'Its d
 /** Longer than any call lasts on AWS, so the call that began the run is over. */
 const LAUNCH_OVERDUE_MS = 30_000;
 
-export const isBeingDeleted = ({ ended }: CrawlRow): boolean => ended?.reason === 'deleting';
-
 /** Any number of calls with one id, at once or one after another, make one crawl. */
-export async function start(backend: Backend, id: string, order: Order): Promise<void> {
-  const crawl = (await findCrawl(backend.table, id))?.value ?? (await create(backend, id, order));
+export async function start(backend: Backend, id: string, run: RunRequest, schedule?: string): Promise<void> {
+  const crawl = (await findCrawl(backend.table, id))?.value ?? (await create(backend, id, run, schedule));
+  if (crawl.since && !crawl.ended && !(await keepFromRemoval(backend.table, crawl.since.id))) {
+    const message = `The crawl ${crawl.since.id} was deleted just as this one began to consult it`;
+    await endCrawl(backend, id, crawl.run, { state: 'failed', reason: 'error', message });
+    throw new ConflictError(message);
+  }
   if (!crawl.ended) await launch(backend, crawl);
   else if (crawl.ended.message === NOT_LAUNCHED.message && !isBeingDeleted(crawl)) await relaunch(backend, crawl);
-  await discardSeedLists(backend.blobs, order.seedLists);
+  await discardSeedLists(backend.blobs, run.seedLists);
 }
 
-async function create(backend: Backend, id: string, order: Order): Promise<CrawlRow> {
-  const { table, blobs, lanes } = backend;
+async function create(backend: Backend, id: string, run: RunRequest, schedule?: string): Promise<CrawlRow> {
+  const { table, lanes } = backend;
   const program = backend.program?.();
-  const hasSeeds = order.seeds.length + order.seedLists.length > 0;
+  await noteStart(backend, id);
+  let crawl: CrawlRow | undefined;
   try {
-    return await startCrawl(backend, {
+    const earlier = run.since && (await readEarlier(backend, run.since.id));
+    // A caller goes on from the earlier crawl's seeds and options. A schedule has what its owner last deployed.
+    const inherited = schedule === undefined ? earlier : undefined;
+    const cleared = earlier && !inherited && { ...mapToUndefined(earlier.settings), ...DEFAULTS };
+    const hasSeeds = run.seeds.length + run.seedLists.length > 0;
+    crawl = await startCrawl(backend, {
       id,
       lanes,
+      schedule,
+      since: run.since,
+      exports: exportsOf(backend, run),
       trustSeeds: false,
       program: (program && hasCode(program.hooks)) || undefined,
-      options: underOwner(backend, order.options),
-      seeds: hasSeeds ? seedsOf(backend, order) : (program?.seeds ?? []),
+      options: { ...cleared, ...withOwnerOptions(backend, run.options, inherited) },
+      seeds: hasSeeds || inherited ? seedsOf(backend, run, inherited) : (program?.seeds ?? []),
     });
   } catch (error) {
-    const rival = await findCrawl(table, id);
-    if (rival) return rival.value;
+    crawl = (await findCrawl(table, id))?.value;
     // A rival has the same body, and so is refused too. After any other fault it may still be at work on these files.
-    if (error instanceof InputError) await blobs.remove(blobFolder(id)).then(() => releaseId(table, id));
-    throw error;
+    if (!crawl && error instanceof InputError) await settleStart(backend, id);
+    if (!crawl) throw error;
   }
+  await settleStart(backend, id);
+  return crawl;
+}
+
+const mapToUndefined = (object: object): object =>
+  Object.fromEntries(Object.keys(object).map((name) => [name, undefined]));
+
+async function readEarlier({ table }: Backend, id: string): Promise<CrawlRow> {
+  const earlier = (await readCrawl(table, id)).value;
+  if (!earlier.ended) throw new ConflictError(`The crawl ${id} is running. Wait for its end, or stop it.`);
+  checkReusable(earlier);
+  return earlier;
+}
+
+/** Whether a caller may build on what a crawl has stored, credentials included. */
+function checkReusable(crawl: CrawlRow): void {
+  refuseIfBeingDeleted(crawl);
+  // Its seeds are let past the guard, so a caller must not add to them.
+  if (crawl.trustSeeds)
+    throw new Refusal(403, 'This crawl was not started through the API. Go on with it in its folder.');
 }
 
 async function relaunch(backend: Backend, crawl: CrawlRow): Promise<void> {
@@ -58,29 +89,36 @@ async function relaunch(backend: Backend, crawl: CrawlRow): Promise<void> {
   });
 }
 
-export async function resume(backend: Backend, stored: CrawlRow, order: Order): Promise<void> {
-  if (isBeingDeleted(stored)) throw new ConflictError('The crawl is being deleted');
-  // Its seeds are let past the guard, so a caller must not add to them.
-  if (stored.trustSeeds) throw new Refusal(403, 'This crawl was not started through the API. Resume it in its folder.');
+export async function resume(backend: Backend, stored: CrawlRow, run: RunRequest): Promise<void> {
+  checkReusable(stored);
   if (stored.program && !backend.program) {
     throw new ConflictError('This crawl was started with a crawler module, and the owner has taken that away');
   }
+  if ((await readExports(backend, stored.id)).some(isWriting)) {
+    throw new ConflictError('An export of the crawl is being written. Resume it when that is done.');
+  }
   const crawl = await resumeCrawl(backend, {
     id: stored.id,
-    options: underOwner(backend, order.options, stored),
-    seeds: seedsOf(backend, order, stored),
-    retryFailed: order.retryFailed,
+    options: withOwnerOptions(backend, run.options, stored),
+    seeds: seedsOf(backend, run, stored),
+    retryFailed: run.retryFailed,
+    exports: exportsOf(backend, run),
   });
   await launch(backend, crawl);
-  await discardSeedLists(backend.blobs, order.seedLists);
+  await discardSeedLists(backend.blobs, run.seedLists);
 }
 
-function seedsOf(backend: Backend, { options, seeds, seedLists }: Order, stored?: CrawlRow): AsyncIterable<Seed> {
+function exportsOf(backend: Backend, { exports }: RunRequest): CrawlRow['exports'] {
+  if (exports?.length) exporterOf(backend);
+  return exports as CrawlRow['exports'];
+}
+
+function seedsOf(backend: Backend, { options, seeds, seedLists }: RunRequest, stored?: CrawlRow): AsyncIterable<Seed> {
   async function* all(): AsyncGenerator<Seed> {
     yield* seeds;
     yield* readSeedLists(backend.blobs, seedLists);
   }
-  return keepingHeadersHome(backend, options, all(), stored);
+  return checkSeedOrigins(backend, options, all(), stored);
 }
 
 const hasTicked = ({ grants }: CrawlRow): boolean => grants.some((grant) => grant.sentAt > 0);
@@ -105,18 +143,9 @@ async function tryLaunch(backend: Backend, crawl: CrawlRow): Promise<boolean> {
 }
 
 /** A call may die between storing a run and launching it. Whoever looks at the crawl next makes up for that. */
-export async function mended(backend: Backend, crawl: CrawlRow): Promise<CrawlRow> {
+export async function launchIfOverdue(backend: Backend, crawl: CrawlRow): Promise<CrawlRow> {
   if (crawl.ended || backend.clock.now() - crawl.runStartedAt < LAUNCH_OVERDUE_MS) return crawl;
   return (await tryLaunch(backend, crawl)) ? crawl : (await readCrawl(backend.table, crawl.id)).value;
 }
 
-/** The mark comes first, and is one swap, so that a resume either goes before it or is refused. */
-export async function remove(backend: Backend, id: string): Promise<void> {
-  const crawl = await update<CrawlRow>(backend.table, crawlKey(id), (old) =>
-    old?.ended && !isBeingDeleted(old) ? { ...old, ended: { ...old.ended, reason: 'deleting' } } : undefined,
-  );
-  if (crawl && !crawl.ended) throw new ConflictError('The crawl is running. Stop it before you delete it.');
-  await releaseId(backend.table, id);
-  await backend.blobs.remove(repliesFolder(id));
-  await backend.remove(id);
-}
+export { isBeingDeleted };

@@ -5,20 +5,28 @@ import { findCrawl, readLanes } from '../storage/crawls.js';
 import { crawlKey } from '../storage/keys.js';
 import type { CrawlRow } from '../storage/rows.js';
 import { update } from '../storage/table.js';
-import type { Loop, Step } from './config.js';
+import type { Loop, LoopStep } from './config.js';
 import { announce, fail } from './ending.js';
 import { startExecution } from './executions.js';
 import type { Stack } from './stack.js';
-import { secondsToNextTick, TICKS_PER_EXECUTION, TIMING } from './timing.js';
+import { recoveryDueAt, secondsToNextTick, TICKS_PER_EXECUTION, TIMING } from './timing.js';
+import { awaitWakeUp, clearWakeUp, wakeKey } from './wake.js';
+import { deleteExports, exportsDueOf, writeExports } from './write-exports.js';
 
 const TRANSITIONS_PER_TICK = 3;
-const DELETE_MARGIN_MS = 60_000;
+/** A step that works through a crawl starts nothing new this close to its deadline. */
+const DEADLINE_MARGIN_MS = 60_000;
 
 /** One step of the state machine, which `infra/depth-loop.ts` draws. */
-export async function advance(stack: Stack, { step, loop, stateMachine }: Step, deadline: number): Promise<Loop> {
+export async function advance(stack: Stack, event: LoopStep, deadline: number): Promise<Loop> {
+  const { step, loop, stateMachine, taskToken } = event;
+  const until = deadline - DEADLINE_MARGIN_MS;
   if (step === 'tick') return nextTick(stack, loop);
-  if (step === 'delete') return deleteSome(stack, loop, deadline - DELETE_MARGIN_MS);
-  if (step === 'handOver') await startExecution(stateMachine, loop);
+  if (step === 'export') return { ...loop, next: (await writeExports(stack, loop, until)) ? 'end' : 'export' };
+  if (step === 'delete')
+    return { ...loop, next: (await deleteSome(stack, loop, until)) ? 'end' : 'wait', waitSeconds: 5 };
+  if (step === 'sleep') await awaitWakeUp(stack.ports.table, loop.crawl, String(taskToken));
+  else if (step === 'handOver') await startExecution(stateMachine, loop);
   else if (step === 'announce') await announce(stack, loop);
   else await fail(stack, loop, `Its depth loop failed: ${loop.fault?.Error}`);
   return loop;
@@ -28,6 +36,7 @@ async function nextTick(stack: Stack, loop: Loop): Promise<Loop> {
   const { ports, meter, logger } = stack;
   // The run was ended from outside, and has been resumed or deleted since.
   if ((await findCrawl(ports.table, loop.crawl))?.value.run !== loop.run) return { ...loop, next: 'end' };
+  const wasWoken = await clearWakeUp(ports.table, loop.crawl);
   const { crawl, lanes, advanced, turnsOut, wakeAt = Infinity } = await tick(ports, loop.crawl, TIMING);
   meter.add('transitions', TRANSITIONS_PER_TICK);
   const usage = meter.take();
@@ -36,33 +45,33 @@ async function nextTick(stack: Stack, loop: Loop): Promise<Loop> {
     crawlKey(crawl.id),
     (row) => row && { ...row, usage: addCounts(row.usage ?? {}, usage) },
   );
-  if (crawl.ended) return { ...loop, next: 'end' };
+  if (crawl.ended) return { ...loop, next: exportsDueOf(crawl).length > 0 ? 'export' : 'end' };
 
   const now = ports.clock.now();
   const ticks = (loop.ticks ?? 0) + 1;
   const commits = sum(lanes.map((lane) => lane.seq));
   const committedAt = commits === loop.commits ? (loop.committedAt ?? now) : now;
-  const isAwaitedLevel = advanced && lookAheadOf(crawl) < Infinity;
-  const sendings = crawl.grants.map((grant) => grant.sentAt);
-  const neededAt = Math.max(loop.neededAt ?? crawl.runStartedAt, isAwaitedLevel ? now : 0, ...sendings);
-  const turnEnds = sendings.map((sentAt) => sentAt + TIMING.turnMs).filter((end) => end > now);
+  const openedAt = advanced ? now : (loop.openedAt ?? now);
+  const leaseEnds = lanes.flatMap(({ lease }) => lease?.until ?? []);
   const waitSeconds = secondsToNextTick({
-    quietMs: crawl.wanted ? 0 : now - neededAt,
-    ageMs: isAwaitedLevel ? 0 : now - crawl.runStartedAt,
-    dueInMs: Math.min(wakeAt, ...(turnsOut > 0 ? turnEnds : [])) - now,
-    isIdle: turnsOut === 0,
+    isBusy: wasWoken || advanced,
+    ageMs: now - crawl.runStartedAt,
+    levelAgeMs: lookAheadOf(crawl) < Infinity && turnsOut > 0 ? now - openedAt : Infinity,
+    dueInMs: Math.min(wakeAt, recoveryDueAt(turnsOut, leaseEnds, now)) - now,
   });
   stack.publish({ SecondsWithoutProgress: Math.round((now - committedAt) / 1000) });
   if (advanced) logger.info('Level opened', { crawl: crawl.id, depth: crawl.depth });
   const next = ticks % TICKS_PER_EXECUTION === 0 ? 'handOver' : advanced ? 'level' : 'wait';
-  return { ...loop, ticks, next, waitSeconds, depth: crawl.depth, commits, committedAt, neededAt };
+  return { ...loop, ticks, next, waitSeconds, depth: crawl.depth, commits, committedAt, openedAt };
 }
 
-async function deleteSome({ ports }: Stack, loop: Loop, until: number): Promise<Loop> {
-  const { table, clock } = ports;
-  const crawl = (await findCrawl(table, loop.crawl))?.value;
+/** Returns whether the crawl is gone. */
+async function deleteSome(stack: Stack, { crawl: id }: Loop, until: number): Promise<boolean> {
+  const { table, clock } = stack.ports;
+  const crawl = (await findCrawl(table, id))?.value;
   // A crawl that failed may still have a fetcher at work, whose last rows would stay behind.
   const isBusy = crawl && (await readLanes(table, crawl)).some(({ lease }) => lease && lease.until > clock.now());
-  const isGone = !isBusy && (await deleteCrawl(ports, loop.crawl, () => clock.now() < until));
-  return { ...loop, next: isGone ? 'end' : 'wait', waitSeconds: 5 };
+  if (isBusy || !(await deleteExports(stack, id))) return false;
+  await table.delete([wakeKey(id)]);
+  return deleteCrawl(stack.ports, id, () => clock.now() < until);
 }

@@ -1,24 +1,26 @@
 import type { Backend } from '../api/backend.js';
-import { Refusal } from '../api/problem.js';
-import type { Program } from '../model/program.js';
+import { ownerOf } from './config.js';
 import { startExecution } from './executions.js';
 import type { Stack } from './stack.js';
+import { wakeLoop } from './wake.js';
+import { exportsLocationOf } from './write-exports.js';
 
 /** The HTTP API on a stack. */
-export function awsBackend({ config, ports, program, logger }: Stack): Backend {
-  const { lanes, maxCeiling, allowRanges, canRender, stateMachine } = config;
-
-  function runnable(module: Program): Program {
-    if (canRender || !module.options.render) return module;
-    throw new Refusal(409, 'The crawler module renders pages, so the stack needs the render prop');
-  }
+export function awsBackend(stack: Stack): Backend {
+  const { config, ports, program, logger } = stack;
+  const { lanes, stateMachine } = config;
 
   return {
     ...ports,
     lanes,
-    owner: { options: { allowRanges, render: canRender ? undefined : false }, maxCeiling },
-    program: program && (() => runnable(program())),
+    owner: ownerOf(config),
+    program,
     launch: ({ id, run }) => startExecution(stateMachine, { crawl: id, run }),
+    wake: (id) => wakeLoop(stack, id),
+    exporter: {
+      launch: (crawl, exportJob) => startExecution(stateMachine, { crawl, exportJob }),
+      locationOf: (crawl) => exportsLocationOf(stack, crawl),
+    },
     remove: (id) => startExecution(stateMachine, { crawl: id }),
     links: ports.blobs,
     log: (message, error) => logger.error(message, { error }),

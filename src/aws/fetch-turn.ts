@@ -6,6 +6,7 @@ import { takeTurn, type Worker } from '../engine/worker/turn.js';
 import { type Counts, count } from '../model/counts.js';
 import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
+import { usesBrowser } from '../model/options.js';
 import { hasCode } from '../model/program.js';
 import { RENDER_LIMITS } from '../render/limits.js';
 import type { TurnMessage } from '../storage/ports.js';
@@ -14,6 +15,7 @@ import { recordsIn } from '../storage/segment.js';
 import { readSecrets } from './secrets.js';
 import type { Stack } from './stack.js';
 import { FAIR_SHARE_MS, TIMING } from './timing.js';
+import { wakeLoop } from './wake.js';
 
 /** For the last commits, on a fraction of a core. */
 const WIND_DOWN_MS = 45_000;
@@ -29,6 +31,7 @@ export async function fetchTurn(stack: Stack, message: TurnMessage, deadline: nu
   const states: Counts = {};
   let web: OpenWeb | undefined;
   let run: number | undefined;
+  let isStale = false;
 
   const worker: Worker = {
     timing,
@@ -48,21 +51,22 @@ export async function fetchTurn(stack: Stack, message: TurnMessage, deadline: nu
     if (await ports.queue.hasBacklog().catch(() => true)) recall.abort();
   }, FAIR_SHARE_MS);
   try {
-    const isWhole = await takeTurn(ports, message, worker);
-    logger.info(isWhole ? 'Turn ended' : 'Turn is stale or taken over', { ...message, ...states });
+    isStale = !(await takeTurn(ports, message, worker));
+    logger.info(isStale ? 'Turn is stale or taken over' : 'Turn ended', { ...message, ...states });
   } catch (error) {
     if (!(error instanceof InputError) || run === undefined) throw error;
     // The stack is set up wrongly, and every other fetcher would meet the same.
     await endCrawl(ports, message.crawl, run, { state: 'failed', reason: 'error', message: error.message });
   } finally {
     clearInterval(watch);
+    if (!isStale) await wakeLoop(stack, message.crawl);
     await web?.close();
     stack.publish({ PagesFetched: states.fetched ?? 0, PagesFailed: states.failed ?? 0 });
   }
 }
 
 function longestPageMs({ hooks }: Stack, { settings }: CrawlRow): number {
-  const renderMs = settings.render ? Math.max(settings.timeoutMs, RENDER_LIMITS.pacedMs) : 0;
+  const renderMs = usesBrowser(settings) ? Math.max(settings.timeoutMs, RENDER_LIMITS.pacedMs) : 0;
   return settings.timeoutMs + renderMs + (hasCode(hooks) ? LIMITS.handlerMs : 0);
 }
 

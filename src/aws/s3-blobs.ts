@@ -1,9 +1,10 @@
 import {
   DeleteObjectsCommand,
   GetObjectCommand,
+  ListObjectVersionsCommand,
   NoSuchKey,
+  type ObjectIdentifier,
   PutObjectCommand,
-  paginateListObjectsV2,
   type S3Client,
   S3ServiceException,
 } from '@aws-sdk/client-s3';
@@ -54,20 +55,29 @@ export class S3Blobs implements Blobs {
     }
   }
 
+  /** Unlike a blob, such a file may be replaced. */
+  async write(name: string, bytes: Buffer, contentType: string): Promise<void> {
+    await this.client.send(new PutObjectCommand({ ...this.#object(name), Body: bytes, ContentType: contentType }));
+  }
+
+  /** By version, since in a versioned bucket a plain deletion only hides an object. */
   async remove(folder: string): Promise<void> {
     const { client, bucket: Bucket } = this;
-    const remove = async (keys: (string | undefined)[]): Promise<(string | undefined)[]> => {
-      const Delete = { Objects: keys.map((Key) => ({ Key })), Quiet: true };
-      const { Errors = [] } = await client.send(new DeleteObjectsCommand({ Bucket, Delete }));
-      return Errors.map(({ Key }) => Key);
-    };
-    for await (const { Contents = [] } of paginateListObjectsV2({ client }, { Bucket, Prefix: KEY_PREFIX + folder })) {
-      await persist(
-        `Deleting ${folder}`,
-        Contents.map(({ Key }) => Key),
-        remove,
-      );
+    const list = new ListObjectVersionsCommand({ Bucket, Prefix: KEY_PREFIX + folder });
+    async function remove(versions: Partial<ObjectIdentifier>[]): Promise<Partial<ObjectIdentifier>[]> {
+      const Delete = { Objects: versions.map(({ Key, VersionId }) => ({ Key, VersionId })), Quiet: true };
+      return (await client.send(new DeleteObjectsCommand({ Bucket, Delete }))).Errors ?? [];
     }
+    // Each listing begins with what the last deletion has left.
+    for (let hasMore = true; hasMore; ) {
+      const { Versions = [], DeleteMarkers = [], IsTruncated = false } = await client.send(list);
+      await persist(`Deleting ${folder}`, [...Versions, ...DeleteMarkers], remove);
+      hasMore = IsTruncated;
+    }
+  }
+
+  locationOf(name: string): string {
+    return `s3://${this.bucket}/${KEY_PREFIX}${name}`;
   }
 
   /** A URL that lets anyone read the blob, for a few minutes. */

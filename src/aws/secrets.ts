@@ -16,7 +16,7 @@ const headersSchema = z.record(z.url({ protocol: /^https?$/ }), z.record(z.strin
 
 /** No message here quotes a secret. */
 export async function readSecrets({ headersSecret, proxySecret }: StackConfig): Promise<Secrets> {
-  const [headers, proxy] = await Promise.all([headersSecret, proxySecret].map((arn) => arn && readSecret(arn)));
+  const [headers, proxy] = await Promise.all([headersSecret, proxySecret].map((id) => id && readSecret(id)));
   if (proxySecret && !optionsSchema.shape.proxy.safeParse(proxy).success) {
     throw new InputError("The stack's proxySecret must hold an http or https URL");
   }
@@ -32,15 +32,15 @@ function parseHeaders(json: string): Secrets['headers'] {
   }
 }
 
-async function readSecret(arn: string): Promise<string> {
+async function readSecret(id: string): Promise<string> {
   const { GetSecretValueCommand, SecretsManagerClient } = await import('@aws-sdk/client-secrets-manager');
   const client = new SecretsManagerClient(CLIENT_OPTIONS);
   try {
-    return (await client.send(new GetSecretValueCommand({ SecretId: arn }))).SecretString?.trim() ?? '';
+    return (await client.send(new GetSecretValueCommand({ SecretId: id }))).SecretString?.trim() ?? '';
   } catch (error) {
     const { name, message } = error as Error;
     const isLasting = /^(AccessDenied|ResourceNotFound|InvalidRequest|DecryptionFailure)/.test(name);
-    throw isLasting ? new InputError(`Cannot read the secret ${arn}: ${message}`) : error;
+    throw isLasting ? new InputError(`Cannot read the secret ${id}: ${message}`) : error;
   } finally {
     client.destroy();
   }

@@ -1,35 +1,12 @@
-import { request } from 'undici';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { createApi } from '../../src/api/app.js';
-import { removeCrawlsEndedBefore } from '../../src/api/retention.js';
+import { removeCrawlsEndedBefore } from '../../src/api/removal.js';
 import { pageSchema, statusSchema } from '../../src/api/schemas.js';
-import { type LocalTerms, openLocalBackend } from '../../src/local/backend.js';
-import { listen } from '../../src/local/listen.js';
-import { MemoryBlobs } from '../../src/local/memory-blobs.js';
-import { MemoryTable } from '../../src/local/memory-table.js';
+import { ApiClient } from '../../src/client/client.js';
 import { toProgram } from '../../src/model/program.js';
 import { randomSite } from '../support/random.js';
 import { pathOf } from '../support/run.js';
 import { linksTo, serve } from '../support/site.js';
-
-async function startApi(terms: Partial<LocalTerms> = {}) {
-  const owner = { options: { allowRanges: ['127.0.0.0/8'] }, maxCeiling: 1000 };
-  const backend = await openLocalBackend({ table: new MemoryTable(), blobs: new MemoryBlobs() }, { owner, ...terms });
-  const server = await listen(createApi(backend), 0);
-  onTestFinished(() => server.close().then(backend.close));
-  async function call(line: string, body?: unknown, headers = {}) {
-    const [method, path] = line.split(' ');
-    const reply = await request(server.url + path, { method, headers, body: body ? JSON.stringify(body) : undefined });
-    return { status: reply.statusCode, headers: reply.headers, json: JSON.parse(await reply.body.text()) };
-  }
-  const ended = (id: string) =>
-    vi.waitUntil(async () => {
-      const { json } = await call(`GET /crawls/${id}`);
-      return json.state !== 'running' && json;
-    }, 30_000);
-  const run = async (body: object) => ended((await call('POST /crawls', body)).json.id);
-  return { backend, call, ended, run };
-}
+import { startApi } from './start-api.js';
 
 test('a crawl is started once per key, and its records come in pages', async () => {
   const { call, ended } = await startApi();
@@ -84,6 +61,29 @@ test('crawls are listed newest first and by label, and a retention removes only 
   await vi.waitFor(async () => expect(await listed()).toEqual([young.id]), 30_000);
 });
 
+test('the seeds of a start that died are removed by a later start', async () => {
+  const { backend, call, run } = await startApi({ log() {} });
+  const site = await serve({ '/': '' });
+  const created = vi.spyOn(backend.blobs, 'create');
+  vi.spyOn(backend.table, 'swap').mockRejectedValueOnce(new Error('The table is away'));
+  expect((await call('POST /crawls', { seeds: [site.url] })).status).toBe(500);
+  const [[blob]] = created.mock.calls;
+  await run({ seeds: [site.url] });
+  expect(await backend.blobs.read(blob)).toBeDefined();
+  backend.clock = { ...backend.clock, now: () => Date.now() + 2 * 3_600_000 };
+  await call('POST /crawls', { seeds: [site.url] });
+  expect(await backend.blobs.read(blob)).toBeUndefined();
+});
+
+test("the client waits out API Gateway's 500, and sends a token to serve", async () => {
+  vi.stubEnv('RIPPLECRAWL_TOKEN', 'sesame');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const busy = { status: 500, headers: { 'x-amzn-requestid': '1' }, delayMs: 600 };
+  const gateway = await serve({ '/crawls': ({ nth }) => (nth < 4 ? busy : '{}') });
+  expect(await new ApiClient(gateway.url).json('GET', 'crawls')).toEqual({});
+  expect(gateway.hits[0].headers.authorization).toBe('Bearer sesame');
+});
+
 test('refusals are problem documents that name the cause', async () => {
   const { call } = await startApi();
   const seeds = ['http://127.0.0.1:9/'];
@@ -96,6 +96,12 @@ test('refusals are problem documents that name the cause', async () => {
     ['POST /crawls', { seeds, crawler: './x.js' }, 403, /owner/],
     ['POST /crawls', { seeds, ceiling: 1001 }, 403, /at most 1000/],
     ['POST /crawls', { seeds: ['x'.repeat(3_000_001)] }, 413, /seed-lists/],
+    ['POST /crawls', { since: 'absent' }, 404, /no crawl "absent"/],
+    ['POST /crawls', { since: '../a' }, 400, /since must be the id/],
+    ['POST /crawls', { since: 'a', replay: 'a' }, 400, /not both/],
+    ['POST /crawls', { seeds, seedLists: ['a'] }, 400, /seedLists must be/],
+    ['POST /crawls', { seeds, exports: [{ name: '../a' }] }, 400, /exports\[0\].*name/],
+    ['POST /crawls', { seeds, exports: [{ format: 'csv' }] }, 400, /Only a stack writes exports/],
     ['GET /crawls?stat=running', undefined, 400, /state/],
     ['GET /crawls/absent', undefined, 404, /no crawl/],
     ['PUT /crawls', undefined, 405, /POST/],

@@ -1,15 +1,20 @@
 import { dirname } from 'node:path';
 import aslValidator from 'asl-validator';
-import { App, Duration, Stack, Validations } from 'aws-cdk-lib';
+import { App, Duration, SecretValue, Stack, Validations } from 'aws-cdk-lib';
 import { Match, Template } from 'aws-cdk-lib/assertions';
+import { Vpc } from 'aws-cdk-lib/aws-ec2';
+import { Schedule } from 'aws-cdk-lib/aws-events';
 import { AccountRootPrincipal, Role } from 'aws-cdk-lib/aws-iam';
+import { Key } from 'aws-cdk-lib/aws-kms';
 import { Bucket } from 'aws-cdk-lib/aws-s3';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
+import { Topic } from 'aws-cdk-lib/aws-sns';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { Crawler, type CrawlerProps } from 'ripplecrawl/cdk';
 import { expect, test } from 'vitest';
 import { Template as Resolved } from '../rig/template.js';
 import { scratch, scratchFile } from '../support/run.js';
+import { times } from '../support/site.js';
 
 function stackWith(props: (stack: Stack) => CrawlerProps = () => ({})) {
   const app = new App({ outdir: scratch() });
@@ -45,16 +50,38 @@ test('by default it is private, retained, throttled and fit for a new account, a
   expect(aslValidator(JSON.parse(DefinitionString))).toMatchObject({ isValid: true, errors: [] });
 });
 
-test('it takes a bucket, secrets and a retention, and grants by method', () => {
-  const { stack, crawler } = stackWith((scope) => ({
+test('it takes a bucket, a VPC, a topic, secrets and schedules, and grants by method', () => {
+  const { app, stack, crawler } = stackWith((scope) => ({
     bucket: Bucket.fromBucketName(scope, 'Mine', 'my-bucket'),
+    vpc: Vpc.fromVpcAttributes(scope, 'Vpc', {
+      vpcId: 'vpc-0123abcd',
+      availabilityZones: ['a'],
+      privateSubnetIds: ['subnet-0123abcd'],
+    }),
+    alarmTopic: new Topic(scope, 'Topic', { enforceSSL: true, masterKey: new Key(scope, 'Key') }),
     headersSecret: new Secret(scope, 'Headers'),
+    proxySecret: Secret.fromSecretNameV2(scope, 'Proxy', 'proxy-secret'),
     retention: Duration.days(30),
     memorySize: 700,
   }));
+  const nightly = { schedule: Schedule.cron({ hour: '3', minute: '0' }), seeds: ['https://shop.example/'] };
+  const webhook = SecretValue.secretsManager('hook').unsafeUnwrap();
+  crawler.addSchedule('Nightly', { ...nightly, webhook, include: ['<a>"\\d'], exports: [{ format: 'csv' }] });
+  for (const [wrong, message] of [
+    [{ maxPage: 1 }, /Nightly2: .*Did you mean maxPages/],
+    [{ exports: [{ format: 'xlsx' }] }, /exports\[0\]/],
+    [{ exports: [{}, {}] }, /Two exports/],
+    [{ waitFor: 'h1' }, /render prop/],
+    [{ include: [/a/] }, /as text/],
+    [{ seeds: [] }, /needs seeds/],
+    [{ seeds: times(500, (i) => `https://shop.example/${i}`) }, /8192 characters/],
+  ] as const) {
+    expect(() => crawler.addSchedule('Nightly2', { ...nightly, ...wrong } as never)).toThrow(message);
+  }
   const roleOf = (id: string) => new Role(stack, id, { assumedBy: new AccountRootPrincipal() });
   crawler.grantRead(roleOf('Reader'));
   crawler.grantStart(roleOf('Runner'));
+  crawler.grantReadExports(roleOf('Indexer'));
   crawler.onCrawlEnded('Ended');
   const template = Template.fromStack(stack);
   const policies = Object.entries(template.findResources('AWS::IAM::Policy'));
@@ -70,6 +97,27 @@ test('it takes a bucket, secrets and a retention, and grants by method', () => {
   expect(holders('my-bucket/*')).toEqual([]);
   expect(holders('secretsmanager:GetSecretValue')).toEqual(['CrawlerFetcher']);
   expect([holders('/GET/*'), holders('/POST/*'), holders('/DELETE/*')]).toEqual([['Reader', 'Runner'], ['Runner'], []]);
+  expect(holders('ripplecrawl/exports/*')).toEqual(['Indexer']);
+  expect(holders('kms:GenerateDataKey').sort()).toEqual(['CrawlerAdvancer', 'CrawlerFetcher', 'CrawlerStarter']);
+  expect(holders('ec2:CreateNetworkInterface').sort()).toEqual(['CrawlerAdvancer', 'CrawlerFetcher']);
+  template.resourcePropertiesCountIs('AWS::Lambda::Function', { VpcConfig: { SubnetIds: ['subnet-0123abcd'] } }, 2);
+
+  const cloudWatch = { Effect: 'Allow', Principal: { Service: 'cloudwatch.amazonaws.com' } };
+  const admitting = { Statement: Match.arrayWith([Match.objectLike(cloudWatch)]) };
+  template.hasResourceProperties('AWS::SNS::TopicPolicy', { PolicyDocument: admitting });
+  template.hasResourceProperties('AWS::KMS::Key', { KeyPolicy: admitting });
+  template.resourcePropertiesCountIs('AWS::CloudWatch::Alarm', { AlarmActions: [Match.anyValue()] }, 4);
+
+  const resolved = new Resolved(app.outdir, 'Test');
+  expect(JSON.parse(resolved.functions()[0].environment.RIPPLECRAWL_STACK).proxySecret).toBe('proxy-secret');
+  const inputs = resolved.all('Events::Rule').flatMap(({ properties }) => properties.Targets?.[0].Input ?? []);
+  expect(inputs.map((input) => JSON.parse(input))).toMatchObject([
+    { schedules: ['Nightly'] },
+    {
+      schedule: 'Nightly',
+      body: { include: ['<a>"\\d'], webhook: expect.stringMatching(/^{{resolve:secretsmanager:hook/) },
+    },
+  ]);
 });
 
 test('wrong props are refused by name', () => {

@@ -1,10 +1,12 @@
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { postCrawl } from '../rig/api.js';
 import { type EmulatedStack, startEmulatedStack } from '../rig/emulated-stack.js';
+import type { FunctionSpec } from '../rig/lambda.js';
+import { objectsAt, textAt } from '../rig/objects.js';
 import { jsonReply } from '../rig/server.js';
 import { StackTime, until } from '../rig/time.js';
 import { randomSite } from '../support/random.js';
-import { pathOf } from '../support/run.js';
+import { jsonLines, pathOf } from '../support/run.js';
 import { linksTo, serve, startSite } from '../support/site.js';
 
 // The synthesized state machine, with the built bundles as its handlers.
@@ -36,7 +38,7 @@ describe('the depth loop', () => {
       expect(records.map(({ data }) => data)).toEqual(records.map(() => ['Page']));
       expect(sites[i].pageHits()).toHaveLength(40);
       expect(status.estimatedCostUsd).toBeGreaterThan(0);
-      expect(status.usage.writeUnits).toBeGreaterThanOrEqual(4 * 40);
+      expect(status.usage.writeUnits).toBeGreaterThanOrEqual(2 * 40);
 
       await until('onEnd', () => stack.host.logs.includes(`onEnd ${crawl.id} finished`), QUICKLY);
       expect(eventsOf(crawl.id)).toMatchObject([
@@ -56,12 +58,11 @@ describe('the depth loop', () => {
     await until('the slow page', () => site.count('/slow'), QUICKLY);
     const execution = await until(
       'an execution',
-      () => executionsOf(crawl.id).find(({ states }) => /^Let/.test(states.at(-1) ?? '')),
+      () => executionsOf(crawl.id).find(({ states }) => /^(Let|Sleep)/.test(states.at(-1) ?? '')),
       { everyMs: 5 },
     );
     execution?.abort();
-    const advancer = stack.template.one('Events::Rule').properties.Targets[0].Arn;
-    await stack.host.invoke(advancer, { detail: { status: 'ABORTED', input: execution?.input } });
+    await stack.fire('ExecutionLost', { detail: { status: 'ABORTED', input: execution?.input } });
     expect(await crawl.stored.status()).toMatchObject({ state: 'failed', message: 'Its execution ended as ABORTED' });
     expect(eventsOf(crawl.id)).toMatchObject([{ state: 'failed' }]);
 
@@ -70,7 +71,7 @@ describe('the depth loop', () => {
     expect(await crawl.ended(QUICKLY)).toMatchObject({ state: 'finished', counts: { fetched: 2 } });
 
     // An announcement that a resume has overtaken is still made.
-    await stack.host.invoke(advancer, { step: 'announce', loop: { crawl: crawl.id, run: 0 } });
+    await stack.fire('ExecutionLost', { step: 'announce', loop: { crawl: crawl.id, run: 0 } });
     expect(eventsOf(crawl.id).filter(({ state }) => state === 'failed')).toHaveLength(2);
   });
 
@@ -93,6 +94,45 @@ describe('the depth loop', () => {
     await crawl.ended(QUICKLY).finally(site.close);
     expect((await crawl.page(url)).body === body).toBe(true);
     expect((await crawl.stored.page(url))?.html === body).toBe(true);
+  });
+
+  test('writes an export in parts, across deadlines, before it announces the end', async () => {
+    const { routes, depths } = randomSite(4, 1);
+    const site = await serve(routes);
+    // The step's margin is a minute, so its time is up from the start.
+    const advancer = stack.host.functions.find(({ name }) => name.includes('Advancer')) as FunctionSpec;
+    const { timeoutMs } = advancer;
+    advancer.timeoutMs = 60_000;
+    onTestFinished(() => void Object.assign(advancer, { timeoutMs }));
+    const crawl = await postCrawl(stack.apiUrl, { seeds: [site.url], exports: [{ name: 'items', data: true }] });
+    const [{ exports }] = await until('the event', () => eventsOf(crawl.id).length > 0 && eventsOf(crawl.id), QUICKLY);
+    const location = `s3://crawls/ripplecrawl/exports/${crawl.id}/items/`;
+    expect(exports).toMatchObject([{ name: 'items', state: 'written', written: 4, location }]);
+    expect(exports[0].parts).toBeGreaterThan(1);
+    const paths = jsonLines(await textAt(stack.endpoint, location)).map(({ pageUrl }) => pathOf({ url: pageUrl }));
+    expect(paths.sort()).toEqual(Object.keys(depths).sort());
+
+    advancer.timeoutMs = timeoutMs;
+    await crawl.export({ name: 'items', format: 'csv' });
+    await crawl.exported('items');
+    expect(await objectsAt(stack.endpoint, location)).toMatchObject([{ name: expect.stringMatching(/\.csv$/) }]);
+  });
+
+  test('says so when an export fails, and still announces the end', async () => {
+    const denial = { status: 403, body: '<Error><Code>AccessDenied</Code></Error>' };
+    stack.layers.push(async (call, next) => (call.path.includes('/denied/') ? denial : next(call)));
+    const site = await serve({ '/': linksTo() });
+    const crawl = await postCrawl(stack.apiUrl, { seeds: [site.url], exports: [{ name: 'denied' }] });
+    await until(
+      'the refusal',
+      () => stack.host.invocations.some(({ error }) => error?.errorType === 'AccessDenied'),
+      QUICKLY,
+    );
+    await expect(crawl.resume()).rejects.toThrow(/export of the crawl is being written/);
+    const execution = executionsOf(crawl.id).at(-1);
+    execution?.abort();
+    await stack.fire('ExecutionLost', { detail: { status: 'ABORTED', input: execution?.input } });
+    expect(eventsOf(crawl.id)).toMatchObject([{ state: 'finished', exports: [{ name: 'denied', state: 'failed' }] }]);
   });
 
   test('refuses what only the owner may allow', async () => {

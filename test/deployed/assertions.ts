@@ -1,6 +1,5 @@
 import { gunzipSync } from 'node:zlib';
 import { DynamoDBClient, paginateScan } from '@aws-sdk/client-dynamodb';
-import { GetObjectCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3';
 import { ListExecutionsCommand, paginateGetExecutionHistory, SFNClient } from '@aws-sdk/client-sfn';
 import { describe, expect, test } from 'vitest';
 import { ITEMS, shopListener } from '../../examples/shop-site.js';
@@ -8,6 +7,7 @@ import { toRow } from '../../src/aws/dynamo-table.js';
 import type { UrlRow } from '../../src/storage/rows.js';
 import { clientConfig } from '../rig/account.js';
 import { postCrawl } from '../rig/api.js';
+import { objectsAt } from '../rig/objects.js';
 import type { Template } from '../rig/template.js';
 import { until } from '../rig/time.js';
 import { randomSite } from '../support/random.js';
@@ -42,14 +42,8 @@ async function rowsOf({ endpoint, template }: Deployment, crawl: string) {
 }
 
 async function objectsOf({ endpoint, template }: Deployment, crawl: string) {
-  const s3 = new S3Client(clientConfig(endpoint));
-  const Bucket = template.one('S3::Bucket').ref;
-  const { Contents = [] } = await s3.send(new ListObjectsV2Command({ Bucket }));
-  const read = async (Key: string) => {
-    const { Body } = await s3.send(new GetObjectCommand({ Bucket, Key }));
-    return { name: Key, bytes: Buffer.from((await Body?.transformToByteArray()) ?? []) };
-  };
-  return Promise.all(Contents.flatMap(({ Key }) => (Key?.includes(crawl) ? read(Key) : [])));
+  const objects = await objectsAt(endpoint, `s3://${template.one('S3::Bucket').ref}/`);
+  return objects.filter(({ name }) => name.includes(crawl));
 }
 
 /** The states that a crawl's execution entered, once it is over. */

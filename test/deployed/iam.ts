@@ -17,9 +17,10 @@ function s3Needs({ action, path, body }: Call): Omit<Need, 'role'>[] {
   if (action === 'ListObjects') {
     return [{ action: 's3:ListBucket', resource, context: { 's3:prefix': searchParams.get('prefix') ?? '' } }];
   }
+  if (action === 'ListObjectVersions') return [{ action: 's3:ListBucketVersions', resource }];
   if (action !== 'DeleteObjects') return [{ action: `s3:${action.replace('Head', 'Get')}`, resource }];
   const keys = [...String(body).matchAll(/<Key>(.*?)<\/Key>/g)];
-  return keys.map(([, key]) => ({ action: 's3:DeleteObject', resource: `${resource}/${key}` }));
+  return keys.map(([, key]) => ({ action: 's3:DeleteObjectVersion', resource: `${resource}/${key}` }));
 }
 
 function needsOfService(call: Call): Omit<Need, 'role'>[] {
@@ -35,7 +36,7 @@ function needsOfService(call: Call): Omit<Need, 'role'>[] {
     case 'sqs':
       return [on(arnOf(service, input.QueueUrl.replace(/.*\//, '')), call.action.replace(/Batch$/, ''))];
     case 'states':
-      return [on(input.stateMachineArn ?? input.executionArn)];
+      return [on(input.stateMachineArn ?? '*')];
     case 'lambda':
       return [on(arnOf(service, `function:${functionOf(call).replace(/.*:function:/, '')}`), 'InvokeFunction')];
     case 'events':
@@ -44,8 +45,8 @@ function needsOfService(call: Call): Omit<Need, 'role'>[] {
         context: { 'events:source': [Source] },
       }));
     case 'secretsmanager':
-      // The stack knows a secret's ARN only without the random ending.
-      return [on(`${input.SecretId}-AbCdEf`)];
+      // The tests' secrets are known by name, and an ARN has a random ending.
+      return [on(arnOf(service, `secret:${input.SecretId}-AbCdEf`))];
     default:
       throw new Error(`Say here what IAM asks of ${service}:${call.action}`);
   }

@@ -4,9 +4,8 @@ import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { GetFunctionConfigurationCommand, LambdaClient } from '@aws-sdk/client-lambda';
-import type { CrawlerProps } from '../../infra/index.js';
 import { clientConfig } from '../rig/account.js';
-import { deploy, discard, ROOT, synthesize } from '../rig/cdk.js';
+import { deploy, discard, type RigProps, ROOT, synthesize } from '../rig/cdk.js';
 import { startCompute } from '../rig/compute.js';
 import { type Call, startProxy } from '../rig/proxy.js';
 import { StackTime } from '../rig/time.js';
@@ -37,7 +36,7 @@ async function startMoto(python: string, callsPort: number) {
 }
 
 /** Deploys a stack to a new moto, runs its functions, and records every call that they make. */
-export async function deployToMoto(props: CrawlerProps = {}) {
+export async function deployToMoto(props: RigProps = {}) {
   const python = motoPython();
   const proxy = await startProxy();
   const [moto, template] = await Promise.all([

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { CloudFormationClient, DescribeStackResourcesCommand } from '@aws-sdk/client-cloudformation';
-import type { CrawlerProps } from '../../infra/index.js';
+import type { CrawlerProps, ScheduleProps } from '../../infra/index.js';
 import { clientConfig, credentialsOf } from './account.js';
 import { Template } from './template.js';
 
@@ -23,8 +23,14 @@ const sealedEnvironment = (endpoint: string) => ({
   CDK_DISABLE_VERSION_CHECK: 'true',
 });
 
+/** The construct's props, as far as JSON can say them, and its schedules by id. */
+export interface RigProps extends CrawlerProps {
+  retentionDays?: number;
+  schedules?: Record<string, Omit<ScheduleProps, 'schedule'>>;
+}
+
 /** Synthesizes a stack with one `Crawler` of the built package, into a new folder. */
-export async function synthesize(stackName: string, props: CrawlerProps) {
+export async function synthesize(stackName: string, props: RigProps) {
   const assembly = await mkdtemp(join(tmpdir(), 'ripplecrawl-cdk-'));
   await run(process.execPath, ['test/rig/app.mjs', stackName, JSON.stringify(props)], {
     cwd: ROOT,

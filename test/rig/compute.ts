@@ -16,11 +16,21 @@ export async function startCompute(template: Template, functions: FunctionSpec[]
   const stopPolling = pollQueue(template.eventSource(), host, proxy.url);
   const gateway = await startGateway(template, host);
 
+  /** Does what the rule whose logical id has this word in it would do. A rule with no input of its own sends `event`. */
+  async function fire(word: string, event?: unknown) {
+    const rule = template.all('Events::Rule').find(({ id }) => id.includes(word));
+    if (!rule) throw new Error(`The stack has no rule ${word}`);
+    const [{ Arn, Input }] = rule.properties.Targets;
+    const { result, error } = await host.invoke(Arn, Input ? JSON.parse(Input) : event);
+    if (error) throw new Error(error.errorMessage);
+    return result as Record<string, string>;
+  }
+
   async function close() {
     gateway.close();
     const stopped = stopPolling();
     host.close();
     await stopped;
   }
-  return { host, apiUrl: gateway.url, close };
+  return { host, apiUrl: gateway.url, fire, close };
 }

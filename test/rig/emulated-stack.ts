@@ -1,8 +1,7 @@
 import { CreateQueueCommand } from '@aws-sdk/client-sqs';
-import type { CrawlerProps } from '../../infra/index.js';
 import { startEmulators } from '../support/emulators.js';
 import { arnOf } from './account.js';
-import { discard, synthesize } from './cdk.js';
+import { discard, type RigProps, synthesize } from './cdk.js';
 import { startCompute } from './compute.js';
 import { startProxy } from './proxy.js';
 import { jsonReply } from './server.js';
@@ -10,7 +9,7 @@ import { stepFunctions } from './step-functions.js';
 import type { StackTime } from './time.js';
 
 /** The synthesized stack on the emulators from npm, which are much faster than moto and have no CloudFormation. */
-export async function startEmulatedStack(props: CrawlerProps, time: StackTime) {
+export async function startEmulatedStack(props: RigProps, time: StackTime) {
   const [template, emulators, proxy] = await Promise.all([
     synthesize('Emulated', { allowRanges: ['127.0.0.0/8'], ...props }),
     startEmulators(),
@@ -41,7 +40,15 @@ export async function startEmulatedStack(props: CrawlerProps, time: StackTime) {
     await proxy.close();
     await Promise.all([emulators.close(), discard(template)]);
   }
-  return { ...compute, template, layers: proxy.layers, executions: machine.executions, events, close };
+  return {
+    ...compute,
+    template,
+    layers: proxy.layers,
+    executions: machine.executions,
+    events,
+    endpoint: proxy.url,
+    close,
+  };
 }
 
 export type EmulatedStack = Awaited<ReturnType<typeof startEmulatedStack>>;

@@ -19,12 +19,12 @@ export interface FunctionSpec {
   timeoutMs: number;
 }
 
-export interface Outcome {
+export interface InvocationResult {
   result?: unknown;
   error?: { errorType: string; errorMessage: string };
 }
 
-export interface Invocation extends Outcome {
+export interface Invocation extends InvocationResult {
   spec: FunctionSpec;
   /** In the stack's time, with the start of the process if it was a cold one. */
   durationMs: number;
@@ -38,7 +38,7 @@ class Sandbox {
   readonly id = randomUUID();
   readonly #child: ChildProcess;
   #cpuMs = 0;
-  #answer?: (reply: Outcome & { cpuMs?: number; peakMb?: number }) => void;
+  #answer?: (reply: InvocationResult & { cpuMs?: number; peakMb?: number }) => void;
   isAlive = true;
 
   constructor(
@@ -63,7 +63,7 @@ class Sandbox {
     for (const input of [this.#child.stdout, this.#child.stderr]) {
       if (input) createInterface({ input }).on('line', (line) => host.logs.push(line));
     }
-    this.#child.on('message', (reply: Outcome) => this.#answer?.(reply));
+    this.#child.on('message', (reply: InvocationResult) => this.#answer?.(reply));
     // A send to a process that has just died fails, and its exit then gives the answer.
     this.#child.on('error', () => {});
     this.#child.on('exit', (code, signal) => {
@@ -86,7 +86,7 @@ class Sandbox {
       invokedFunctionArn: spec.arn,
       memoryLimitInMB: String(spec.memoryMb),
     };
-    const reply = await new Promise<Outcome & { cpuMs?: number; peakMb?: number }>((resolve) => {
+    const reply = await new Promise<InvocationResult & { cpuMs?: number; peakMb?: number }>((resolve) => {
       this.#answer = resolve;
       this.#child.send({ event, context, deadline: startedAt + spec.timeoutMs });
     });
@@ -123,7 +123,7 @@ export class LambdaHost {
     return spec;
   }
 
-  async invoke(nameOrArn: string, event: unknown): Promise<Outcome> {
+  async invoke(nameOrArn: string, event: unknown): Promise<InvocationResult> {
     if (this.#isClosed) return { error: { errorType: 'Host.Closed', errorMessage: 'The Lambda host is closed' } };
     const spec = this.find(nameOrArn);
     const sandbox = this.#warm.findLast((warm) => warm.spec === spec && warm.isAlive) ?? new Sandbox(spec, this);

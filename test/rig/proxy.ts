@@ -20,6 +20,7 @@ export type Layer = (call: Call, next: Service) => Promise<Reply | undefined>;
 
 function s3ActionOf(method: string, { pathname, searchParams }: URL) {
   if (searchParams.has('delete')) return 'DeleteObjects';
+  if (searchParams.has('versions')) return 'ListObjectVersions';
   if (method === 'GET' && /^\/[^/]+\/?$/.test(pathname)) return 'ListObjects';
   return `${method[0]}${method.slice(1).toLowerCase()}Object`;
 }

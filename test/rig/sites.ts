@@ -16,9 +16,12 @@ export interface Shape {
   foreignShare: number;
   pageBytes: number;
   latencyMs: number;
+  /** Each front page sets a cookie, which all other pages expect. */
+  session?: boolean;
 }
 
 const BRANCHES = 4;
+const SESSION = 'session=open';
 
 /** Words of a made-up language, common ones more often, so that pages compress about as prose does. */
 function prose(bytes: number) {
@@ -37,6 +40,8 @@ export async function startSites(shape: Shape, time: StackTime) {
   const text = prose(pageBytes * 4);
   const load = times(hosts, () => ({ now: 0, peak: 0 }));
   const hits = new Map<number, number>();
+  const edited = new Set<number>();
+  const lostSessions: number[] = [];
 
   const pathOf = (page: number) => (page < hosts ? '/' : `/articles/${page}/a-title-of-about-the-usual-length`);
   const urlOf = (page: number) => `${origins[page % hosts]}${pathOf(page)}`;
@@ -54,13 +59,13 @@ export async function startSites(shape: Shape, time: StackTime) {
 
   function htmlOf(page: number) {
     const hrefs = linksOf(page).map((link) => (link % hosts === page % hosts ? pathOf(link) : urlOf(link)));
-    const head = `<!doctype html><title>Page ${page}</title>${hrefs.map((href) => `<a href="${href}">Read on</a>`).join('')}`;
+    const head = `<!doctype html><title>Page ${page}${edited.has(page) ? ', edited' : ''}</title>${hrefs.map((href) => `<a href="${href}">Read on</a>`).join('')}`;
     const from = text.indexOf('<p', (page * 7919) % (pageBytes * 2));
     return head + text.slice(from, from + Math.max(0, pageBytes - head.length));
   }
 
   async function startSite(site: number) {
-    const server = http.createServer(async ({ url = '' }, response) => {
+    const server = http.createServer(async ({ url = '', headers }, response) => {
       let isOpen = true;
       const leave = () => {
         if (isOpen) load[site].now--;
@@ -73,8 +78,12 @@ export async function startSites(shape: Shape, time: StackTime) {
       leave();
       const page = url === '/' ? site : Number(url.split('/')[2]);
       if (!(page < pages)) return void response.writeHead(404).end();
+      if (shape.session && page >= hosts && headers.cookie !== SESSION) lostSessions.push(page);
+      if (shape.session && page < hosts) response.setHeader('set-cookie', `${SESSION}; Path=/`);
       hits.set(page, (hits.get(page) ?? 0) + 1);
-      response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(htmlOf(page));
+      const etag = edited.has(page) ? '"second"' : '"first"';
+      if (headers['if-none-match'] === etag) return void response.writeHead(304, { etag }).end();
+      response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', etag }).end(htmlOf(page));
     });
     await once(server.listen(0, `127.0.1.${site + 1}`), 'listening');
     return server;
@@ -89,6 +98,10 @@ export async function startSites(shape: Shape, time: StackTime) {
   return {
     urlOf,
     hits,
+    /** Add a page to give it another title and ETag. */
+    edited,
+    /** The pages that were asked for without the cookie. */
+    lostSessions,
     seeds: times(hosts, urlOf),
     /** The most requests that any one site had open at once. */
     peakLoad: () => Math.max(...load.map(({ peak }) => peak)),

@@ -24,7 +24,7 @@ Promise.withResolvers ??= () => {
 
 const named = (name: string, message: string) => Object.assign(new Error(message), { name });
 
-/** Serves StartExecution, and runs the synthesized definition in this process on the stack's time. */
+/** Serves StartExecution and SendTaskSuccess, and runs the synthesized definition in this process on the stack's time. */
 export function stepFunctions(template: Template, endpoint: string, time: StackTime) {
   const { arn, properties } = template.one('StepFunctions::StateMachine');
   const definition = JSON.parse(properties.DefinitionString);
@@ -40,12 +40,36 @@ export function stepFunctions(template: Template, endpoint: string, time: StackT
     return output;
   }
 
+  /** By token: what ends each task that waits for one. */
+  const waiting = new Map<string, (output: unknown) => void>();
+
+  // biome-ignore lint/suspicious/noExplicitAny: the payload has the shape that the definition gives it
+  function invokeAndWait({ FunctionName, Payload, seconds }: any) {
+    const taskToken = crypto.randomUUID();
+    return new Promise((resolve, reject) => {
+      waiting.set(taskToken, resolve);
+      setTimeout(() => reject(named('States.Timeout', 'Nobody answered')), time.real(seconds * 1000)).unref();
+      invoke(FunctionName, { ...Payload, taskToken }).catch(reject);
+    }).finally(() => waiting.delete(taskToken));
+  }
+
   // biome-ignore lint/suspicious/noExplicitAny: each state has its own input
   const handlers: Record<string, (input: any) => Promise<any>> = {};
   for (const name in definition.States) {
     const { Type, Resource, Retry = [], Seconds, SecondsPath, Next } = definition.States[name];
     for (const retrier of Retry) retrier.IntervalSeconds = time.real(retrier.IntervalSeconds ?? 1);
     if (Type === 'Task') handlers[name] = (input) => invoke(Resource, input);
+    if (Resource?.endsWith('.waitForTaskToken')) {
+      // The library has no tokens, and its timeouts are on the machine's time.
+      const { TimeoutSecondsPath, ...state } = definition.States[name];
+      const { 'taskToken.$': token, ...Payload } = state.Parameters.Payload;
+      if (token !== '$$.Task.Token') throw new Error(`"${name}" does not hand its token to the function`);
+      definition.States[name] = {
+        ...state,
+        Parameters: { ...state.Parameters, Payload, 'seconds.$': TimeoutSecondsPath },
+      };
+      handlers[name] = invokeAndWait;
+    }
     if (Type !== 'Wait') continue;
     // The library's own waits are on the machine's time.
     const Parameters = SecondsPath ? { 'seconds.$': SecondsPath } : { seconds: Seconds };
@@ -71,8 +95,15 @@ export function stepFunctions(template: Template, endpoint: string, time: StackT
     execution.status = await status;
   }
 
-  const service: Service = async ({ action, input: { name = crypto.randomUUID(), input = '{}' } }) => {
+  function completeTask({ taskToken, output }: { taskToken: string; output: string }) {
+    waiting.get(taskToken)?.(JSON.parse(output));
+    return waiting.delete(taskToken) ? jsonReply({}) : jsonReply({ __type: 'TaskTimedOut' }, 400);
+  }
+
+  const service: Service = async ({ action, input: request }) => {
+    if (action === 'SendTaskSuccess') return completeTask(request);
     if (action !== 'StartExecution') throw new Error(`The rig's Step Functions has no ${action}`);
+    const { name = crypto.randomUUID(), input = '{}' } = request;
     const executionArn = `${arn.replace(':stateMachine:', ':execution:')}:${name}`;
     const namesake = executions.find((execution) => execution.name === name);
     if (!namesake) void run(name, input, executionArn);

@@ -11,7 +11,7 @@ import { buildApp } from 'fauxqs';
 
 const urlOf = (server: Server) => `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
-/** fauxqs, taught the two things that segments need: conditional PUTs and large bodies. */
+/** fauxqs, taught what segments need: conditional PUTs, large bodies, and the listing of versions. */
 function buildS3AndSqs() {
   const app = buildApp({ logger: false });
   app.removeAllContentTypeParsers();
@@ -31,6 +31,10 @@ function buildS3AndSqs() {
     setImmediate(() => writing.delete(url));
     if (isTaken) return refuse(412, 'PreconditionFailed');
   });
+  // It keeps no versions, and takes the request for a plain listing.
+  app.addHook('onSend', async ({ query }, _, body) =>
+    'versions' in Object(query) ? String(body).replaceAll('Contents>', 'Version>') : body,
+  );
   return app;
 }
 

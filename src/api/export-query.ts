@@ -1,0 +1,35 @@
+// The options of an export, as query parameters. A list has commas between its values, or is given several times.
+import * as z from 'zod';
+import { type ExportPlan, exportSchema, parseExport } from '../results/export/options.js';
+
+type Option = keyof typeof exportSchema.shape;
+
+export const switchParameter = z.stringbool({ error: 'must be true or false' }).optional();
+
+function parameterOf(option: Option): z.ZodType {
+  const schema = exportSchema.shape[option].unwrap();
+  const { type, description = '', enum: choices, items } = z.toJSONSchema(schema);
+  const values = choices ?? (items as { enum?: string[] } | undefined)?.enum;
+  const meaning = values ? `${description}: ${values.join(', ')}` : description;
+  if (type === 'boolean') return switchParameter.describe(meaning);
+  if (type === 'integer') return z.coerce.number({ error: 'must be a number' }).optional().describe(meaning);
+  return (type === 'array' ? z.array(z.string()) : z.string()).optional().describe(meaning);
+}
+
+/** They only read the text. `planOf` checks the values. */
+export const exportParameters = <T extends Option>(...options: T[]): Record<T, z.ZodType> =>
+  Object.fromEntries(options.map((option) => [option, parameterOf(option)])) as Record<T, z.ZodType>;
+
+export const splitAtCommas = (list: string[]): string[] =>
+  list.flatMap((values) => values.split(',')).flatMap((value) => value.trim() || []);
+
+/** A pattern may hold a comma. */
+const COMMA_LISTS = ['with', 'state', 'change', 'type'];
+
+export function planOf(query: Partial<Record<Option, unknown>>): ExportPlan {
+  const given = Object.entries(query).map(([option, value]) => [
+    option,
+    COMMA_LISTS.includes(option) && Array.isArray(value) ? splitAtCommas(value) : value,
+  ]);
+  return parseExport(Object.fromEntries(given));
+}

@@ -1,0 +1,74 @@
+import { pMapIterable } from 'p-map';
+import * as z from 'zod';
+import { idOf } from '../model/request.js';
+import { POOL_CONCURRENCY } from '../page/pool.js';
+import { type Search, searcherOf } from '../results/page-search.js';
+import type { CrawlSource, Entry } from '../results/source.js';
+import { API_LIMITS } from './limits.js';
+import { type Call, limitParameter } from './route.js';
+import { nextSchema } from './schemas.js';
+import { sourceOf } from './source-routes.js';
+
+/** A cursor is the id of the last entry that was given from a batch, a tilde, and the cursor of that batch. */
+const CURSOR = /^([\da-f]*)~(.+)$/;
+
+/** Someone who searches for words is waiting, and wants to see the first pages soon. */
+const TYPING_MS = 1000;
+
+export const PAGING_PARAMETERS = {
+  q: z.string().max(1000, { error: 'is too long' }).describe('Words that are all in the URL or the title').optional(),
+  limit: limitParameter(1000, 100),
+  cursor: z.string().regex(CURSOR, { error: 'is not one that this list gave out' }).optional(),
+};
+
+export const PAGING_FIELDS = {
+  searched: z.int().describe('How many records this call went past'),
+  next: nextSchema.optional(),
+};
+
+export interface Listing<T> {
+  items: T[];
+  searched: number;
+  next?: string;
+}
+
+/** Describes the entries that a search finds, until it has `limit` of them, the reply is full or its time is up. */
+export async function listFound<T extends object>(
+  call: Call<{ limit: number; cursor?: string }>,
+  search: Search,
+  describe: (source: CrawlSource, entry: Entry) => Promise<T> | T,
+): Promise<Listing<T>> {
+  const { backend, query } = call;
+  const began = backend.clock.now();
+  const isPast = (ms: number): boolean => backend.clock.now() - began > ms;
+  const source = await sourceOf(call);
+  const searchAt = await searcherOf(source, search);
+  const items: T[] = [];
+  let searched = 0;
+  let room: number = API_LIMITS.payloadBytes - 100_000;
+  let [, after = '', at = await source.firstCursor()] = CURSOR.exec(query.cursor ?? '') ?? [];
+  for (;;) {
+    const { entries, count, next } = await searchAt(at);
+    // A count of entries would lose its place if the batch changed between two calls, and an id does not.
+    const rest = entries
+      .map((entry) => ({ entry, id: idOf(entry.request) }))
+      .filter(({ id }) => id > after)
+      .sort((a, b) => (a.id < b.id ? -1 : 1));
+    const taken = rest.slice(0, query.limit - items.length);
+    const described = pMapIterable(taken, async ({ entry, id }) => ({ id, item: await describe(source, entry) }), {
+      concurrency: POOL_CONCURRENCY,
+    });
+    for await (const { id, item } of described) {
+      room -= Buffer.byteLength(JSON.stringify(item));
+      if (items.length > 0 && (room < 0 || isPast(API_LIMITS.searchMs)))
+        return { items, searched, next: `${after}~${at}` };
+      items.push(item);
+      after = id;
+    }
+    if (taken.length < rest.length) return { items, searched, next: `${after}~${at}` };
+    searched += count;
+    if (next === undefined) return { items, searched };
+    [after, at] = ['', next];
+    if (isPast(search.q ? TYPING_MS : API_LIMITS.searchMs)) return { items, searched, next: `~${at}` };
+  }
+}
