@@ -1,5 +1,9 @@
 import { CreateSecretCommand, PutSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
-import { beforeAll, expect, test } from 'vitest';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { PRODUCTS, SHOP_CRAWLER, serveTroubledShop } from '../library/troubled-shop.js';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { clientConfig } from '../rig/account.js';
 import { postCrawl } from '../rig/api.js';
 import { serve } from '../support/site.js';
@@ -37,3 +41,27 @@ test('a wrong secret fails the crawl, and a mended one reaches its origin and no
 });
 
 describeAudits(() => stack);
+
+describe.runIf(process.platform === 'linux' && process.arch === 'x64')('with a login and a browser', () => {
+  let shopStack: MotoStack;
+  beforeAll(async () => {
+    const TMPDIR = mkdtempSync(join(tmpdir(), 'ripplecrawl-test-'));
+    shopStack = await deployToMoto({ crawler: SHOP_CRAWLER, render: true, environment: { TMPDIR } });
+    return () => shopStack.close().finally(() => rmSync(TMPDIR, { recursive: true }));
+  });
+
+  test('a shop that logs out, blocks and loads more gives every product once', async () => {
+    const shop = await serveTroubledShop();
+    const crawl = await postCrawl(shopStack.apiUrl, { seeds: [shop.url] });
+    expect(await crawl.ended({ timeoutMs: 300_000 })).toMatchObject({ state: 'finished' });
+    expect((await crawl.records()).flatMap(({ data = [] }) => data).sort()).toEqual(PRODUCTS);
+    expect(Math.min(shop.seen.sessions, shop.seen.blockPages)).toBeGreaterThan(2);
+  });
+
+  test("a handler's failure names its line in the source of the bundle", async () => {
+    const site = await serve({ '*': 'Hello' });
+    const crawl = await postCrawl(shopStack.apiUrl, { seeds: [`${site.url}typo`], maxAttempts: 1 });
+    await crawl.ended();
+    expect(await crawl.records()).toMatchObject([{ message: expect.stringMatching(/^A slip \(at .*troubled-crawler\.ts:10\)$/) }]);
+  });
+});
