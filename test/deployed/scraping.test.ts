@@ -1,9 +1,9 @@
-import { CreateSecretCommand, PutSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { PRODUCTS, SHOP_CRAWLER, serveTroubledShop } from '../library/troubled-shop.js';
+import { CreateSecretCommand, PutSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { PRODUCTS, SHOP_CRAWLER, serveTroubledShop } from '../library/troubled-shop.js';
 import { clientConfig } from '../rig/account.js';
 import { postCrawl } from '../rig/api.js';
 import { serve } from '../support/site.js';
@@ -62,6 +62,8 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('with a l
     const site = await serve({ '*': 'Hello' });
     const crawl = await postCrawl(shopStack.apiUrl, { seeds: [`${site.url}typo`], maxAttempts: 1 });
     await crawl.ended();
-    expect(await crawl.records()).toMatchObject([{ message: expect.stringMatching(/^A slip \(at .*troubled-crawler\.ts:10\)$/) }]);
+    expect(await crawl.records()).toMatchObject([
+      { message: expect.stringMatching(/^A slip \(at .*troubled-crawler\.ts:10\)$/) },
+    ]);
   });
 });

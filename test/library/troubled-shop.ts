@@ -28,7 +28,8 @@ export async function serveTroubledShop() {
   const seen = { sessions: 0, blockPages: 0 };
   let [left, served, blockedUntil] = [0, 0, 0];
   function answer({ path, headers }: Hit) {
-    if (Date.now() < blockedUntil) return `<title>One moment</title><p>We check your browser. Case ${++seen.blockPages}`;
+    if (Date.now() < blockedUntil)
+      return `<title>One moment</title><p>We check your browser. Case ${++seen.blockPages}`;
     if (headers.cookie !== `sid=${seen.sessions}` || left-- <= 0) return redirectTo('/login');
     if (++served === 3 || served === 45) blockedUntil = Date.now() + BLOCK_MS;
     const [, kind, n] = path.split('/');
