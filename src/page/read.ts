@@ -29,7 +29,7 @@ export async function createReader(settings: Settings, hooks: Hooks): Promise<Pa
     const { facts, outlinks, warc, bodyHash } = examined;
     facts.bodyHash = bodyHash;
     const reading: Reading = { facts, outlinks, warc };
-    if (!outlinks) return reading;
+    if (!outlinks || request.role) return reading;
     if (!isRendered(url) && isShell(new ResponseContent(headers, body))) reading.isShell = true;
     // A page whose handler failed leads nowhere.
     return visit ? { ...reading, outlinks: undefined, ...(await visit(request, reply, examined)) } : reading;

@@ -22,7 +22,7 @@ test('the scraper emits each item', async () => {
 });
 
 test('the login reaches the orders', async () => {
-  expect(await emittedBy('login', 'login')).toMatchObject([{ order: 'Lamp' }, { order: 'Rug' }]);
+  expect(await emittedBy('login', 'account')).toMatchObject([{ order: 'Lamp' }, { order: 'Rug' }]);
 });
 
 test('the JSON API is paged to its end', async () => {
@@ -43,8 +43,11 @@ test('the demo crawls the shop', async () => {
   ]);
 });
 
-test('the deployment synthesizes', async () => {
+test.each([
+  ['deploy', 'Shop', 'execute-api:Invoke'],
+  ['nightly', 'Nightly', 'cron(0 3 '],
+])('the CDK app %s synthesizes', async (name, stack, expected) => {
   const CDK_OUTDIR = scratch();
-  expect((await example('deploy', [], { CDK_OUTDIR })).code).toBe(0);
-  expect(readFileSync(join(CDK_OUTDIR, 'Shop.template.json'), 'utf8')).toContain('execute-api:Invoke');
+  expect((await example(name, [], { CDK_OUTDIR })).code).toBe(0);
+  expect(readFileSync(join(CDK_OUTDIR, `${stack}.template.json`), 'utf8')).toContain(expected);
 });

@@ -1,0 +1,18 @@
+// A CDK app that crawls a site every night, and leaves what has changed in S3.
+//   npx cdk deploy --app 'npx tsx examples/nightly.ts'
+import { App, Duration, Stack } from 'aws-cdk-lib';
+import { Schedule } from 'aws-cdk-lib/aws-events';
+import { SnsTopic } from 'aws-cdk-lib/aws-events-targets';
+import { Topic } from 'aws-cdk-lib/aws-sns';
+import { Crawler } from 'ripplecrawl/cdk';
+
+const stack = new Stack(new App(), 'Nightly');
+const news = new Topic(stack, 'News');
+const crawler = new Crawler(stack, 'Crawler', { retention: Duration.days(14), alarmTopic: news });
+
+crawler.addSchedule('Shop', {
+  schedule: Schedule.cron({ hour: '3', minute: '0' }),
+  seeds: ['https://shop.example/'],
+  exports: [{ name: 'changes', change: ['added', 'changed', 'removed'], with: ['markdown'] }],
+});
+crawler.onCrawlEnded('Ended', { target: new SnsTopic(news) });
