@@ -1,63 +1,56 @@
 import * as z from 'zod';
 import { InputError, NotFoundError } from '../model/errors.js';
-import { type PageRecord, STATES } from '../model/record.js';
-import { idOf, quote } from '../model/request.js';
+import { quote } from '../model/request.js';
 import { toSeed } from '../model/seeds.js';
-import { toRecord } from '../results/record.js';
-import type { StoreSource } from '../results/store-source.js';
-import { type StoredPage, toStoredPage } from '../results/stored-page.js';
-import type { Clock } from '../storage/ports.js';
-import { API_LIMITS } from './limits.js';
-import { choiceParameter, limitParameter, type Route, route } from './route.js';
-import { nextSchema, pageSchema, recordSchema } from './schemas.js';
+import { isText } from '../page/is-text.js';
+import { mediaTypeOf } from '../page/media-type.js';
+import { LISTED_CHANGES, toPageChange, withDiff } from '../results/changes.js';
+import { convert } from '../results/convert.js';
+import { filterOf } from '../results/export/filters.js';
+import type { ExportPlan } from '../results/export/options.js';
+import { formsFor, recordWith } from '../results/export/rows.js';
+import type { CrawlSource, Entry } from '../results/source.js';
+import { toStoredPage } from '../results/stored-page.js';
+import { explain } from '../results/why.js';
+import { exportParameters, planOf, splitAtCommas, switchParameter } from './export-query.js';
+import { EXPORT_ROUTE } from './export-route.js';
+import { listFound, PAGING_FIELDS, PAGING_PARAMETERS } from './paging.js';
+import { type Route, route } from './route.js';
+import { changeSchema, explanationSchema, filledRecordSchema, pageSchema } from './schemas.js';
 import { sourceOf } from './source-routes.js';
 
-const TEXT_TYPE = /^text\/|[/+](?:json|xml|javascript)\s*(?:;|$)/i;
+const FIELD_PARAMETERS = exportParameters('with', 'content', 'remove', 'links');
+const PAGE_PARAMETERS = {
+  url: z.string().optional(),
+  key: z.string().describe('Instead of url, for a record that has a key').optional(),
+};
+const facetParameter = z.array(z.string()).describe('Only records with one of these values').optional();
 
-/** A cursor is the id of the last record that was given from a batch, a tilde, and the cursor of that batch. */
-const CURSOR = /^([\da-f]*)~(.+)$/;
-
-const pagesQuery = z.object({
-  state: choiceParameter(STATES),
-  limit: limitParameter(1000, 100),
-  cursor: z.string().regex(CURSOR, { error: 'is not one that this list gave out' }).optional(),
-});
-
-async function listPages(
-  source: StoreSource,
-  clock: Clock,
-  { state, limit, cursor }: z.output<typeof pagesQuery>,
-): Promise<{ pages: PageRecord[]; next?: string }> {
-  const until = clock.now() + API_LIMITS.searchMs;
-  const pages: PageRecord[] = [];
-  let room: number = API_LIMITS.payloadBytes - 100_000;
-  let [, after = '', at = await source.firstCursor()] = CURSOR.exec(cursor ?? '') ?? [];
-  for (;;) {
-    const { entries, next } = await source.batch(at);
-    // A count of records would lose its place if the batch changed between two calls, and an id does not.
-    const rest = entries
-      .filter(({ result }) => !state || state === (result?.state ?? 'pending'))
-      .map((entry) => ({ ...entry, id: idOf(entry.request) }))
-      .filter(({ id }) => id > after)
-      .sort((a, b) => (a.id < b.id ? -1 : 1));
-    for (const { id, request, result } of rest) {
-      const record = toRecord(request, result);
-      room -= Buffer.byteLength(JSON.stringify(record));
-      if (pages.length === limit || (room < 0 && pages.length > 0)) return { pages, next: `${after}~${at}` };
-      pages.push(record);
-      after = id;
-    }
-    if (next === undefined) return { pages };
-    [after, at] = ['', next];
-    if (clock.now() > until) return { pages, next: `~${at}` };
-  }
+async function findEntry(source: CrawlSource, { url, key }: { url?: string; key?: string }): Promise<Entry> {
+  const wanted = key ?? (url && toSeed(url).request.url);
+  if (!wanted) throw new InputError('Name the page, with the parameter url or key');
+  const entry = await source.find(wanted);
+  if (!entry) throw new NotFoundError(`The crawl has no record of ${quote(wanted)}`);
+  return entry;
 }
 
-function contentOf(page: StoredPage): object {
-  const { headers, contentType = '' } = page;
-  return TEXT_TYPE.test(contentType)
-    ? { headers, bodyEncoding: 'text', body: page.html }
-    : { headers, bodyEncoding: 'base64', body: page.body.toString('base64') };
+/** A record with the fields that the plan adds. */
+async function filledRecord(source: CrawlSource, entry: Entry, plan: ExportPlan): Promise<object> {
+  const place = entry.result?.warc;
+  const forms = formsFor(plan.with);
+  const converted =
+    place && forms && (await convert(entry.request, source.read(place.blob, place), { ...plan, forms }));
+  return { ...recordWith(plan.with, { ...entry, forms: converted ?? {} }), fault: converted?.fault };
+}
+
+async function recordWithBody(source: CrawlSource, entry: Entry): Promise<object> {
+  const place = entry.result?.warc;
+  const page = toStoredPage(entry, place && (await source.read(place.blob, place)));
+  if (!place) return page;
+  const { headers, body } = page;
+  return isText(mediaTypeOf(headers), body)
+    ? { ...page, headers, bodyEncoding: 'text', body: page.html }
+    : { ...page, headers, bodyEncoding: 'base64', body: body.toString('base64') };
 }
 
 export const PAGE_ROUTES: Route[] = [
@@ -65,30 +58,78 @@ export const PAGE_ROUTES: Route[] = [
     name: 'listPages',
     method: 'get',
     path: '/crawls/{id}/pages',
-    summary: "List a crawl's records",
-    query: pagesQuery,
-    reply: z.object({ pages: z.array(recordSchema), next: nextSchema.optional() }),
-    handle: async (call) => listPages(await sourceOf(call), call.backend.clock, call.query),
+    summary: "List or search a crawl's records",
+    query: z.object({
+      ...PAGING_PARAMETERS,
+      ...exportParameters('state', 'change', 'type'),
+      ...{ status: facetParameter, host: facetParameter, depth: facetParameter, reason: facetParameter },
+      ...FIELD_PARAMETERS,
+    }),
+    reply: z.object({ pages: z.array(filledRecordSchema), ...PAGING_FIELDS }),
+    async handle(call) {
+      const { q, limit, cursor, status, host, depth, reason, ...options } = call.query;
+      const plan = planOf(options);
+      const facets = Object.entries({ status, host, depth, reason }).map(([name, list = []]) => [
+        name,
+        splitAtCommas(list),
+      ]);
+      const search = { ...plan, q, ...Object.fromEntries(facets) };
+      const { items, ...rest } = await listFound(call, search, (source, entry) => filledRecord(source, entry, plan));
+      return { pages: items, ...rest };
+    },
   }),
   route({
     name: 'getPage',
     method: 'get',
     path: '/crawls/{id}/page',
-    summary: 'Get one record, with its links, headers and body',
-    query: z.object({
-      url: z.string().optional(),
-      key: z.string().describe('Instead of url, for a record that has a key').optional(),
-    }),
+    summary: 'Get one record with its links and headers, and its body or else the fields that with names',
+    query: z.object({ ...PAGE_PARAMETERS, ...FIELD_PARAMETERS }),
     reply: pageSchema,
     async handle(call) {
+      const { url, key, ...options } = call.query;
+      const plan = planOf(options);
       const source = await sourceOf(call);
-      const { url, key = url && toSeed(url).request.url } = call.query;
-      if (!key) throw new InputError('Name the page, with the parameter url or key');
-      const entry = await source.find(key);
-      if (!entry) throw new NotFoundError(`The crawl has no record of ${quote(key)}`);
-      const place = entry.result?.warc;
-      const page = toStoredPage(entry, place && (await source.read(place.blob, place)));
-      return { ...page, links: page.links, ...(place && contentOf(page)) };
+      const entry = await findEntry(source, { url, key });
+      const page = options.with
+        ? await filledRecord(source, entry, { ...plan, with: [...plan.with, 'headers'] })
+        : await recordWithBody(source, entry);
+      return { ...page, links: entry.result?.links ?? [] };
     },
   }),
+  route({
+    name: 'explainUrl',
+    method: 'get',
+    path: '/crawls/{id}/why',
+    summary: 'Get the chain of links to a URL, or what left it out',
+    query: z.object({ url: z.string({ error: 'is needed' }) }),
+    reply: explanationSchema,
+    handle: async (call) => explain(await sourceOf(call), toSeed(call.query.url).request),
+  }),
+  route({
+    name: 'listChanges',
+    method: 'get',
+    path: '/crawls/{id}/changes',
+    summary: 'List the pages that were added, changed or removed, or with url or key only that one',
+    query: z.object({
+      ...PAGING_PARAMETERS,
+      ...PAGE_PARAMETERS,
+      ...exportParameters('change', 'type'),
+      diff: switchParameter.describe('Add a diff of the Markdown, and the fields that differ'),
+    }),
+    reply: z.object({ changes: z.array(changeSchema), ...PAGING_FIELDS }),
+    async handle(call) {
+      const { q, url, key, diff, change, type } = call.query;
+      const search = { ...planOf({ change: change ?? LISTED_CHANGES, type }), q };
+      const describe = (source: CrawlSource, entry: Entry): object =>
+        diff ? withDiff(source, entry) : toPageChange(entry);
+      if (url === undefined && key === undefined) {
+        const { items, ...rest } = await listFound(call, search, describe);
+        return { changes: items, ...rest };
+      }
+      const source = await sourceOf(call);
+      const entry = await findEntry(source, { url, key });
+      return { changes: (await filterOf(source, search))(entry) ? [await describe(source, entry)] : [], searched: 1 };
+    },
+  }),
+  EXPORT_ROUTE,
 ];
