@@ -2,7 +2,7 @@ import type { Structured } from '../model/record.js';
 import type { Json } from '../model/request.js';
 import type { ResponseContent } from './content.js';
 import { LinkResolver } from './links.js';
-import { ShallowParser } from './shallow-parser.js';
+import { parseMarkup } from './parser.js';
 import { MicrodataReader } from './structured-microdata.js';
 
 /** Most pages have none of the three, and are not parsed. */
@@ -19,7 +19,7 @@ export function structuredOf(content: ResponseContent, url: string): Structured 
   let resolver: LinkResolver | undefined;
   let script: { isJsonLd: boolean; text: string } | undefined;
   const microdata = new MicrodataReader((href) => URL.parse(href, resolver?.base ?? url)?.href ?? href);
-  new ShallowParser({
+  parseMarkup(content.html, {
     onopentag(name, attributes) {
       const { href, type = '' } = attributes;
       if (name === 'base' && href !== undefined) resolver ??= new LinkResolver(url, href, content.encoding);
@@ -36,7 +36,7 @@ export function structuredOf(content: ResponseContent, url: string): Structured 
       script = undefined;
       microdata.close();
     },
-  }).end(content.html);
+  });
   return {
     jsonLd: blocks.map(parseBlock).flatMap(itemsOf),
     openGraph: Object.fromEntries(openGraph),

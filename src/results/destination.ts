@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { InputError, messageOf } from '../model/errors.js';
-import { FOLDER_CRAWL, hasStore } from '../storage/folder-layout.js';
+import { hasStore } from '../storage/folder-layout.js';
 
 /** A path, or a stream, which is left open. */
 export type Destination = string | Writable;
@@ -60,11 +60,13 @@ async function realPathOf(path: string): Promise<string> {
   );
 }
 
+/** The table's files, and the folders of a crawl and of its refreshes. */
+const CRAWL_FILE = /^ripplecrawl(-\d+|\.mdb.*)?$/i;
+
 /** Of any crawl, since overwriting another's would be no better. */
 function refuseCrawlFile(path: string): void {
   for (let part = path; part !== dirname(part); part = dirname(part)) {
-    const name = basename(part).toLowerCase();
-    if ((name === FOLDER_CRAWL || name.startsWith(`${FOLDER_CRAWL}.mdb`)) && hasStore(dirname(part))) {
+    if (CRAWL_FILE.test(basename(part)) && hasStore(dirname(part))) {
       throw new InputError(`${path} is among the files of the crawl in ${dirname(part)}. Choose another name.`);
     }
   }
