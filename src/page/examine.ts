@@ -1,6 +1,6 @@
 import { headerOf } from '../model/headers.js';
 import { LIMITS } from '../model/limits.js';
-import type { Settings } from '../model/options.js';
+import { type Settings, usesBrowser } from '../model/options.js';
 import type { Facts, Outlinks } from '../model/reading.js';
 import type { HeaderMap } from '../model/reply.js';
 import { paramDropper } from '../policy/drop-params.js';
@@ -10,6 +10,7 @@ import { ResponseContent } from './content.js';
 import { robotsDirectives } from './directives.js';
 import { LinkResolver } from './links.js';
 import { refreshUrl, type ScannedPage, scanHtml } from './scan.js';
+import { isShell } from './shell.js';
 
 // The work on a body that needs none of the user's code. It is most of a crawl's CPU time.
 
@@ -22,18 +23,23 @@ export interface Packed {
 
 export interface Parsed {
   facts: Facts;
-  /** Only a 2xx reply has these two. */
+  /** Only a 2xx reply has the rest. */
   outlinks?: Outlinks;
   base?: string;
+  /** The HTML is only a shell for scripts. */
+  isShell?: boolean;
 }
 
-const PARSE_OPTIONS = ['images', 'userAgent', 'dropParams', 'autoLinks', 'ignoreRobots', 'checkAssets'] as const;
-
-export type ParseOptions = Pick<Settings, (typeof PARSE_OPTIONS)[number]>;
+export interface ParseOptions
+  extends Pick<Settings, 'images' | 'userAgent' | 'dropParams' | 'autoLinks' | 'ignoreRobots' | 'checkAssets'> {
+  keepsRoutes?: boolean;
+}
 
 /** They go to another thread with each page, so the rest of the settings stays behind. */
-export const parseOptionsOf = (settings: Settings): ParseOptions =>
-  Object.fromEntries(PARSE_OPTIONS.map((name) => [name, settings[name]])) as ParseOptions;
+export function parseOptionsOf(settings: Settings): ParseOptions {
+  const { images, userAgent, dropParams, autoLinks, ignoreRobots, checkAssets } = settings;
+  return { images, userAgent, dropParams, autoLinks, ignoreRobots, checkAssets, keepsRoutes: usesBrowser(settings) };
+}
 
 export const contentTypeOf = (headers: HeaderMap): string | undefined =>
   headerOf(headers, 'content-type')?.slice(0, LONGEST_TEXT);
@@ -48,22 +54,22 @@ export function parse({ url, status, headers, body }: StoredResponse, settings: 
   if (status >= 300) return { facts };
   const content = new ResponseContent(headers, body);
   const isXml = content.mediaType.essence === 'application/xhtml+xml';
-  const markup: ScannedPage = content.isHtml
+  const page: ScannedPage = content.isHtml
     ? scanHtml(content.html, { images: settings.images, isXml })
     : { links: [], images: [], directives: [] };
   const refresh = refreshUrl(headerOf(headers, 'refresh') ?? '');
-  const resolver = new LinkResolver(url, markup.base, content.linkEncoding);
-  const { noindex, nofollow } = robotsDirectives(headers, markup.directives, settings.userAgent);
-  const hrefs = markup.links.concat(refresh ?? [], markup.images);
+  const resolver = new LinkResolver(url, page.base, content.linkEncoding, settings.keepsRoutes);
+  const { noindex, nofollow } = robotsDirectives(headers, page.directives, settings.userAgent);
+  const hrefs = page.links.concat(refresh ?? [], page.images);
   const outlinks: Outlinks = resolver.resolveAll(hrefs, paramDropper(settings.dropParams));
   if (!settings.autoLinks) outlinks.unfollowed = 'no-auto-links';
   else if (nofollow && !settings.ignoreRobots) outlinks.unfollowed = 'nofollow';
   if (settings.checkAssets) outlinks.assets = resolver.resolveAll(assetsOf(content), (asset) => asset).links;
-  facts.title = tidy(markup.title);
-  facts.description = tidy(markup.description);
-  facts.canonical = markup.canonical && resolver.resolve(markup.canonical)?.slice(0, LIMITS.urlLength);
+  facts.title = tidy(page.title);
+  facts.description = tidy(page.description);
+  facts.canonical = page.canonical && resolver.resolve(page.canonical)?.slice(0, LIMITS.urlLength);
   facts.noindex = content.isHtml || noindex ? noindex : undefined;
-  return { facts, outlinks, base: resolver.base };
+  return { facts, outlinks, base: resolver.base, isShell: isShell(content) };
 }
 
 /** On one line, and a copy: a slice would keep the whole page in memory. */

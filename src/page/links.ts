@@ -1,6 +1,6 @@
 import { percentEncodeAfterEncoding } from '@exodus/bytes/whatwg.js';
 import { LIMITS } from '../model/limits.js';
-import { normalizeUrl } from '../model/url.js';
+import { normalizeUrl, routeOf } from '../model/url.js';
 
 /** The special-query percent-encode set of the URL standard. */
 const QUERY_ESCAPES = ` "#'<>`;
@@ -15,14 +15,23 @@ export class LinkResolver {
   /** Parsing a URL is the dear part, and a page's links share a few folders. */
   readonly #folders = new Map<string, string | undefined>();
 
-  constructor(url: string, base: string | undefined, encoding: string) {
+  /** With `keepsRoutes`, a fragment such as `#/cart` stays, since in a browser it may be a page of its own. */
+  constructor(
+    url: string,
+    base: string | undefined,
+    encoding: string,
+    private readonly keepsRoutes = false,
+  ) {
     if (!/^(utf-|replacement)/i.test(encoding)) this.#queryEncoding = encoding;
     this.base = (base !== undefined && normalizeUrl(this.#encodeQuery(base), url)) || url;
   }
 
   resolve(href: string): string | undefined {
     const plain = href.length < LIMITS.urlLength ? PLAIN_PATH.exec(href) : null;
-    if (!plain) return normalizeUrl(this.#encodeQuery(href), this.base);
+    if (!plain) {
+      const url = normalizeUrl(this.#encodeQuery(href), this.base);
+      return url && this.keepsRoutes ? url + routeOf(href) : url;
+    }
     const [, folder = '', file] = plain;
     const resolved = this.#folders.get(folder) ?? normalizeUrl(`${folder}./`, this.base);
     this.#folders.set(folder, resolved);
@@ -39,7 +48,7 @@ export class LinkResolver {
     for (const href of hrefs) {
       const fragment = href.indexOf('#');
       // The `#` stays, because a space before it belongs to the URL and one at the end does not.
-      const bare = fragment < 0 ? href : href.slice(0, fragment + 1);
+      const bare = fragment < 0 || (this.keepsRoutes && routeOf(href)) ? href : href.slice(0, fragment + 1);
       if (bare === previous || seen.size === seen.add(bare).size) continue;
       previous = bare;
       if (links.size >= LIMITS.linksPerPage || characters > LIMITS.linkCharacters) {

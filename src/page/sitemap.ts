@@ -2,9 +2,12 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { messageOf } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
-import type { Reading } from '../model/reading.js';
-import { hostOf, normalizeUrl } from '../model/url.js';
+import type { Outlinks, Reading } from '../model/reading.js';
+import { hostOf } from '../model/url.js';
+import { paramDropper } from '../policy/drop-params.js';
 import { ResponseContent } from './content.js';
+import type { ParseOptions } from './examine.js';
+import { LinkResolver } from './links.js';
 import { parseMarkup } from './parser.js';
 
 /** The elements whose text is a URL, each after its parent. The `loc` of an image or a video is not a page. */
@@ -14,14 +17,23 @@ const SITEMAP_PATHS = new Set(['sitemap loc', 'sitemapindex loc']);
 /** A list that was saved from a spreadsheet may have quotes, and more columns after a tab. */
 const LISTED_URL = /^[ \t]*"?(https?:\/\/[^\t\r\n"]+)/gim;
 
+type SitemapOptions = Pick<ParseOptions, 'dropParams' | 'keepsRoutes'>;
 type AddUrl = (location: string, isSitemap: boolean) => void;
 
 /** Reads an XML sitemap or index, an RSS or Atom feed, or a plain list, gzipped or not. */
-export async function readSitemap(url: string, body: Buffer, clean: (url: string) => string): Promise<Reading> {
+export async function readSitemap(
+  url: string,
+  body: Buffer,
+  given: SitemapOptions | ((url: string) => string),
+): Promise<Reading> {
+  const options = typeof given === 'function' ? {} : given;
   const isGzip = body[0] === 0x1f && body[1] === 0x8b;
   try {
     const bytes = isGzip ? await promisify(gunzip)(body, { maxOutputLength: LIMITS.sitemapBytes }) : body;
-    return { facts: {}, outlinks: urlsOf(new ResponseContent({ 'content-type': 'text/xml' }, bytes).html, url, clean) };
+    return {
+      facts: {},
+      outlinks: urlsOf(new ResponseContent({ 'content-type': 'text/xml' }, bytes).html, url, options),
+    };
   } catch (error) {
     const tooLarge = { reason: 'too-large', message: `Over ${LIMITS.sitemapBytes} bytes unpacked` };
     const damaged = { reason: 'encoding', message: messageOf(error), retry: true };
@@ -29,7 +41,9 @@ export async function readSitemap(url: string, body: Buffer, clean: (url: string
   }
 }
 
-function urlsOf(text: string, sitemapUrl: string, clean: (url: string) => string): Reading['outlinks'] {
+function urlsOf(text: string, sitemapUrl: string, { dropParams, keepsRoutes }: SitemapOptions): Outlinks {
+  const clean = paramDropper(dropParams);
+  const resolver = new LinkResolver(sitemapUrl, undefined, 'utf-8', keepsRoutes);
   const links = new Set<string>();
   const sitemaps = new Set<string>();
   const ownHost = `${hostOf(sitemapUrl).replace(/^www\./, '')}/`;
@@ -43,7 +57,7 @@ function urlsOf(text: string, sitemapUrl: string, clean: (url: string) => string
     }
     // Some sitemaps have relative URLs, and some leave out only the scheme.
     const lacksScheme = location.startsWith(ownHost, location.startsWith('www.') ? 'www.'.length : 0);
-    const url = normalizeUrl(lacksScheme ? `//${location}` : location, sitemapUrl)?.slice(0, LIMITS.urlLength + 1);
+    const url = resolver.resolve(lacksScheme ? `//${location}` : location)?.slice(0, LIMITS.urlLength + 1);
     if (!url) return;
     characters += url.length;
     if (isSitemap) sitemaps.add(url);

@@ -1,3 +1,5 @@
+import { withoutFragment } from '../model/url.js';
+
 /** Takes the named parameters off a URL, and leaves every other character as it is. `utm_*` names a family. */
 export function paramDropper(names: readonly string[] = []): (url: string) => string {
   if (names.length === 0) return (url) => url;
@@ -8,19 +10,13 @@ export function paramDropper(names: readonly string[] = []): (url: string) => st
       dropped.endsWith('*') ? name.startsWith(dropped.slice(0, -1)) : name === dropped,
     );
   }
-  return (url) => {
+  return (whole) => {
+    const url = withoutFragment(whole);
     const mark = url.indexOf('?');
     // Java servers put a session into the path, as `;jsessionid=…`.
-    const path = (mark < 0 ? url : url.slice(0, mark)).replace(/;([^;/]*)/g, (whole, part) =>
-      isKept(part) ? whole : '',
-    );
-    const kept =
-      mark < 0
-        ? []
-        : url
-            .slice(mark + 1)
-            .split('&')
-            .filter(isKept);
-    return kept.length > 0 ? `${path}?${kept.join('&')}` : path;
+    const path = (mark < 0 ? url : url.slice(0, mark)).replace(/;([^;/]*)/g, (all, part) => (isKept(part) ? all : ''));
+    const query = mark < 0 ? [] : url.slice(mark + 1).split('&');
+    const kept = query.filter(isKept);
+    return path + (kept.length > 0 ? `?${kept.join('&')}` : '') + whole.slice(url.length);
   };
 }

@@ -50,12 +50,12 @@ test.each<[string, string | Buffer, string[]]>([
   ['a spreadsheet', 'URL\tDate\r"http://shop.test/a"\t2020\rhttp://shop.test/b ', ['/a', '/b']],
   ['an error page', '<html><link href="/a"><a href="/b">\nhttp://shop.test/c', []],
 ])('a sitemap may be %s', async (_, body, paths) => {
-  const { outlinks } = await readSitemap('http://shop.test/sitemap', Buffer.from(body), (url) => url);
+  const { outlinks } = await readSitemap('http://shop.test/sitemap', Buffer.from(body), {});
   expect(outlinks?.links).toEqual(paths.map((path) => `http://shop.test${path}`));
 });
 
 test('a sitemap that is cut is retried, and one that unpacks past the limit is refused', async () => {
   const bodies = [gzipSync(urlset('/a')).subarray(0, 20), gzipSync(Buffer.alloc(53e6), { level: 1 })];
-  const readings = await Promise.all(bodies.map((body) => readSitemap('http://shop.test/', body, (url) => url)));
+  const readings = await Promise.all(bodies.map((body) => readSitemap('http://shop.test/', body, {})));
   expect(readings.map(({ failure }) => failure)).toMatchObject([{ retry: true }, { reason: 'too-large' }]);
 });
