@@ -13,7 +13,6 @@ const INLINED = [
   'encoding-sniffer',
   'entities',
   'fastest-levenshtein',
-  'htmlparser2',
   'ipaddr.js',
   'lru-cache',
   'p-map',

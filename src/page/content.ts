@@ -23,6 +23,10 @@ export class ResponseContent implements Content {
     this.isHtml = isHtml(this.mediaType, body);
   }
 
+  get isXhtml(): boolean {
+    return this.mediaType.essence === 'application/xhtml+xml';
+  }
+
   get encoding(): string {
     this.#encoding ??= getEncoding(this.body, {
       transportLayerEncodingLabel: this.mediaType.charset,

@@ -53,9 +53,8 @@ export function parse({ url, status, headers, body }: StoredResponse, settings: 
   const facts: Facts = { contentType: contentTypeOf(headers), bytes: body.length };
   if (status >= 300) return { facts };
   const content = new ResponseContent(headers, body);
-  const isXml = content.mediaType.essence === 'application/xhtml+xml';
   const page: ScannedPage = content.isHtml
-    ? scanHtml(content.html, { images: settings.images, isXml })
+    ? scanHtml(content.html, { images: settings.images, isXml: content.isXhtml })
     : { links: [], images: [], directives: [] };
   const refresh = refreshUrl(headerOf(headers, 'refresh') ?? '');
   const resolver = new LinkResolver(url, page.base, content.linkEncoding, settings.keepsRoutes);

@@ -13,7 +13,7 @@ export interface ScannedPage {
   directives: [string, string][];
 }
 
-const LINK_TAGS = ['a', 'area', 'frame', 'iframe', 'base', 'meta', 'link', 'title'];
+export const LINK_TAGS = ['a', 'area', 'frame', 'iframe', 'base', 'meta', 'link', 'title'];
 const linkScanner = new TagScanner(LINK_TAGS);
 const imageScanner = new TagScanner([...LINK_TAGS, 'img', 'source']);
 
@@ -23,16 +23,27 @@ export function scanHtml(html: string, { images = false, isXml = false } = {}): 
   return page;
 }
 
-function readTag(tag: Tag, page: ScannedPage): void {
+/** Where a tag links to, as written. */
+export function linkOf(tag: Tag): string | undefined {
   switch (tag.name) {
     case 'a':
     case 'area':
-      add(page.links, tag.get('href') ?? (tag.isForeign ? tag.get('xlink:href') : undefined));
-      break;
+      return tag.get('href') ?? (tag.isForeign ? tag.get('xlink:href') : undefined);
     case 'frame':
     case 'iframe':
-      add(page.links, tag.get('src'));
-      break;
+      return tag.get('src');
+    case 'link':
+      return /(^|\s)next(\s|$)/i.test(tag.get('rel') ?? '') ? tag.get('href') : undefined;
+    case 'meta':
+      return tag.get('http-equiv')?.toLowerCase() === 'refresh' ? refreshUrl(tag.get('content') ?? '') : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function readTag(tag: Tag, page: ScannedPage): void {
+  add(page.links, linkOf(tag));
+  switch (tag.name) {
     case 'img':
     case 'source':
       if (tag.name === 'img') add(page.images, tag.get('src'));
@@ -42,7 +53,7 @@ function readTag(tag: Tag, page: ScannedPage): void {
       page.base ??= tag.get('href');
       break;
     case 'link':
-      readLink(tag, page);
+      if (/(^|\s)canonical(\s|$)/i.test(tag.get('rel') ?? '')) page.canonical ??= tag.get('href');
       break;
     case 'meta':
       readMeta(tag, page);
@@ -56,18 +67,11 @@ function add(list: string[], url: string | undefined): void {
   if (url !== undefined) list.push(url);
 }
 
-function readLink(tag: Tag, page: ScannedPage): void {
-  const relations = tag.get('rel') ?? '';
-  if (/(^|\s)canonical(\s|$)/i.test(relations)) page.canonical ??= tag.get('href');
-  if (/(^|\s)next(\s|$)/i.test(relations)) add(page.links, tag.get('href'));
-}
-
 function readMeta(tag: Tag, page: ScannedPage): void {
   const name = tag.get('name')?.trim().toLowerCase();
   const content = tag.get('content') ?? '';
   if (name === 'description') page.description ??= content;
   else if (name) page.directives.push([name, content.toLowerCase()]);
-  if (tag.get('http-equiv')?.toLowerCase() === 'refresh') add(page.links, refreshUrl(content));
 }
 
 /** The target of `<meta http-equiv=refresh>` or of a `Refresh` header. */

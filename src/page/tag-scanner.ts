@@ -50,16 +50,25 @@ export class Tag {
   }
 }
 
+const LONGEST_SEARCH = 1000;
+
+/** Looks no further than the first `>`. If that is inside quotes, or far off, the hint may come after it. */
+const hinted = ({ source }: RegExp): string =>
+  `[^>]{0,${LONGEST_SEARCH}}?(?:${source}|=[${SPACE}]*(?:"[^">]*|'[^'>]*)>)|[^>]{${LONGEST_SEARCH}}`;
+
 /** Finds the start tags that a browser would find, with no tree. One regular expression skips all between them. */
 export class TagScanner {
   readonly #names?: Set<string>;
   readonly #next: RegExp;
 
-  /** Without names, it finds every start tag. */
-  constructor(names?: string[]) {
-    this.#names = names && new Set(names);
-    const startTag = names ? [...names, ...RAW_TEXT, 'svg', 'math'].join('|') : TAG_NAME;
-    const stop = `(?:${startTag}|/svg|/math)${END_OF_NAME}`;
+  /**
+   * Without names, it finds every start tag. With a `hint`, which has no groups, it also finds every tag in whose
+   * attributes that is found, and some others.
+   */
+  constructor(names: string[] = [], hint = names.length > 0 ? undefined : /(?:)/) {
+    this.#names = hint ? undefined : new Set(names);
+    const named = `(?:${[...names, ...RAW_TEXT, 'svg', 'math', '/svg', '/math'].join('|')})${END_OF_NAME}`;
+    const stop = hint ? `${named}|${TAG_NAME}${END_OF_NAME}(?=${hinted(hint)})` : named;
     const cdata = '!\\[CDATA\\[';
     const skipped = `<(?!${stop}|${cdata})(?:/?${TAG_NAME}${ATTRIBUTES}|${COMMENT}|)[^<]*`;
     const found = `<(?:(${stop})(${ATTRIBUTES})(${BEFORE_ATTRIBUTE}>)?|(${cdata}))`;
