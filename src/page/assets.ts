@@ -18,10 +18,6 @@ const URL_ATTRIBUTES = new Map(
     input: ['src'],
     script: ['src'],
     link: ['href', 'imagesrcset'],
-    body: ['background'],
-    table: ['background'],
-    td: ['background'],
-    th: ['background'],
     image: SVG_LINK,
     use: SVG_LINK,
     feimage: SVG_LINK,
@@ -35,35 +31,37 @@ const CONDITIONS = new Map<string, [attribute: string, value: RegExp]>([
   ['link', ['rel', /(?:^|\s)(?:stylesheet|manifest|(?:module)?preload|(?:mask-)?icon|apple-touch-[\w-]+)(?:\s|$)/i]],
 ]);
 
-const everyTag = new TagScanner();
+const WITH_BACKGROUND = /^(?:body|table|t[rdh])$/;
 
-export function forEachTag({ html, mediaType }: ResponseContent, visit: (tag: Tag) => void): void {
-  everyTag.scan(html, mediaType.essence === 'application/xhtml+xml', visit);
-}
+const scanner = new TagScanner([...URL_ATTRIBUTES.keys(), 'style', 'template'], /style\s*=|background\s*=/);
 
 /** What a browser loads for a page or a style sheet, as written. Other types have no assets. */
 export function assetsOf(content: ResponseContent): string[] {
-  if (!content.isHtml) return content.mediaType.essence === 'text/css' ? cssUrls(content.html).filter(isFile) : [];
   const assets: string[] = [];
+  forEachAsset(content, (href) => assets.push(href));
+  return assets;
+}
+
+export function forEachAsset(content: ResponseContent, visit: (href: string, tag?: Tag) => void): void {
+  if (content.mediaType.essence === 'text/css') for (const href of cssUrls(content.html).filter(isFile)) visit(href);
+  if (!content.isHtml) return;
   const templateEnd = /<\/template|$/gi;
   let inertUntil = 0;
-  forEachTag(content, (tag) => {
+  scanner.scan(content.html, content.isXhtml, (tag) => {
     if (tag.end < inertUntil) return;
-    for (const href of assetsOfTag(tag)) assets.push(href);
+    for (const href of assetsOfTag(tag)) visit(href, tag);
     if (tag.name !== 'template' || tag.get('shadowrootmode') !== undefined) return;
     templateEnd.lastIndex = tag.end;
     inertUntil = (templateEnd.exec(content.html)?.index ?? 0) + 1;
   });
-  return assets;
 }
 
-export function assetsOfTag(tag: Tag): string[] {
+function assetsOfTag(tag: Tag): string[] {
   const style = tag.name === 'style' ? tag.rawText : tag.get('style');
-  const attributes = URL_ATTRIBUTES.get(tag.name);
-  if (!attributes && !style) return [];
+  const attributes = URL_ATTRIBUTES.get(tag.name) ?? (WITH_BACKGROUND.test(tag.name) ? ['background'] : []);
   const [condition, wanted] = CONDITIONS.get(tag.name) ?? [];
   const isLoaded = !condition || wanted?.test(tag.get(condition) ?? '');
-  const named = (isLoaded && attributes ? attributes : []).flatMap((name) => {
+  const named = (isLoaded ? attributes : []).flatMap((name) => {
     const value = tag.get(name) ?? '';
     return name.endsWith('srcset') ? srcsetUrls(value) : value;
   });

@@ -1,8 +1,9 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { assetsOfTag, forEachTag } from '../../page/assets.js';
+import { assetsOf } from '../../page/assets.js';
 import { defineTask } from '../../page/pool.js';
-import { refreshUrl } from '../../page/scan.js';
+import { linkOf } from '../../page/scan.js';
 import { isShell } from '../../page/shell.js';
+import { TagScanner } from '../../page/tag-scanner.js';
 import { contentOf, linkLocator, type PackedPage } from './page-links.js';
 
 export interface PageAnchors {
@@ -17,6 +18,8 @@ export interface PageAnchors {
 /** The top of the page, and the routes of an app, need no element. */
 const NEEDS_NO_ELEMENT = /^(?:[/!]|(?:top)?$)/i;
 
+const scanner = new TagScanner(['base', 'meta'], /(?:id|name)\s*=|#/);
+
 export const hasAnchor = (ids: Set<string>, fragment: string): boolean =>
   ids.has(fragment) || ids.has(percentDecode(fragment));
 
@@ -28,21 +31,15 @@ function readAnchors(page: PackedPage & { looksForAssets: boolean }): PageAnchor
   const links = new Set<string>();
   let base: string | undefined;
   let forwards = false;
-  let hasAssets = false;
-  forEachTag(content, (tag) => {
-    const id = tag.get('id');
+  scanner.scan(content.html, content.isXhtml, (tag) => {
+    const [id, name, href] = [tag.get('id'), tag.name === 'a' && tag.get('name'), linkOf(tag)];
     if (id) ids.push(id);
-    if (page.looksForAssets) hasAssets ||= assetsOfTag(tag).length > 0;
-    if (tag.name === 'a' || tag.name === 'area') {
-      const [name, href] = [tag.get('name'), tag.get('href')];
-      if (name && tag.name === 'a') ids.push(name);
-      if (href?.includes('#')) links.add(href);
-    } else if (tag.name === 'base') {
-      base ??= tag.get('href');
-    } else if (tag.name === 'meta' && tag.get('http-equiv')?.toLowerCase() === 'refresh') {
-      forwards ||= refreshUrl(tag.get('content') ?? '') !== undefined;
-    }
+    if (name) ids.push(name);
+    if (href?.includes('#')) links.add(href);
+    if (tag.name === 'base') base ??= tag.get('href');
+    if (tag.name === 'meta') forwards ||= href !== undefined;
   });
+  const hasAssets = page.looksForAssets && assetsOf(content).length > 0;
 
   const locate = linkLocator(page, content, base);
   for (const link of links) {

@@ -85,7 +85,9 @@ export class Checker {
       }
       await this.#forEachBody([...wantedOn.keys()], async (entry, page) => {
         const wanted = wantedOn.get(entry) ?? new Set();
-        this.#faults.addReferrers(entry.request.url, wanted, page ? (await linksTo({ ...page, wanted })).links : []);
+        const withAssets = entry.result?.assets?.some((url) => wanted.has(url)) ?? false;
+        const found = page && (await linksTo({ ...page, wanted, withAssets }));
+        this.#faults.addReferrers(entry.request.url, wanted, found?.links ?? []);
       });
     }
   }

@@ -12,7 +12,7 @@ const LISTED_LINKS = 10;
 export const CHECK_WRITERS: Record<CheckFormat, (findings: Findings) => Chunks> = {
   text: ({ faults }) => faults.map((fault) => `${[headingOf(fault), ...linkLines(fault)].join('\n')}\n\n`),
   json: ({ faults }) => faults.map((fault) => `${JSON.stringify({ ...fault, status: fault.status ?? null })}\n`),
-  csv: ({ faults }) => csvLines(linkRows(faults), CSV_COLUMNS, { written: 0, cutCells: 0 }),
+  csv: ({ faults }) => csvLines(linkRows(faults), CSV_COLUMNS, { cutCells: 0 }),
   junit,
 };
 
