@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { withoutFragment } from '../src/model/url.js';
 import { installPeers } from './speed/crawlers.js';
 import { type Measure, measure, median, RIPPLECRAWL, ROOT, table } from './speed/measure.js';
 import { MANUALS, withNginx } from './speed/nginx.js';
@@ -66,6 +67,11 @@ const differences: string[] = [];
 
 async function compare(name: string, site: Site): Promise<void> {
   let ours: { broken: Set<string>; wallS: number } | undefined;
+  /** lychee names a missing page once for each fragment that links ask of it. */
+  function plainly(url: string): string {
+    const page = withoutFragment(url);
+    return ours?.broken.has(page) ? page : url;
+  }
   function noteDifference(heading: string, some: Set<string>, others: Set<string>): void {
     const only = [...some].filter((url) => !others.has(url)).map((url) => url.replace(site.url, '/'));
     if (only.length > 0)
@@ -74,7 +80,7 @@ async function compare(name: string, site: Site): Promise<void> {
   for (const [checker, { run, brokenIn }] of Object.entries(CHECKERS)) {
     const { wallS, cpuS, peakMb, stdout } = await median(() => run(site), 10);
     const hasEnded = wallS < Number(LONGEST_RUN_S);
-    const broken = new Set(hasEnded ? brokenIn(stdout, site) : []);
+    const broken = new Set(hasEnded ? brokenIn(stdout, site).map(plainly) : []);
     ours ??= { broken, wallS };
     const anchors = [...broken].filter((url) => url.includes('#')).length;
     const found = hasEnded ? [broken.size - anchors, anchors] : ['cut off', ''];

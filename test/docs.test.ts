@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, expect, test } from 'vitest';
 import { startShop } from '../examples/shop-site.js';
@@ -42,6 +42,19 @@ test.each(PAGES.filter((page) => samplesOf(page).length > 0))('the samples of %s
   }
 });
 
+test('the script for cron makes its folder of Markdown, and leaves it alone on a night without changes', async () => {
+  const folder = scratch();
+  const launcher = scratch('ripplecrawl');
+  writeFileSync(launcher, `#!/bin/sh\nexec node "${BIN}" "$@"`, { mode: 0o755 });
+  const env = { ...process.env, PATH: dirname(launcher) + delimiter + process.env.PATH };
+  const page = join(folder, 'notes', `${new URL(shop.url).host.replace(':', '+')}+http`, 'about.md');
+  async function night() {
+    await promisify(execFile)('sh', ['examples/nightly.sh', shop.url, folder], { env });
+    return statSync(page).mtimeMs;
+  }
+  expect(await night()).toBe(await night());
+});
+
 test('links between the pages lead to files and headings that exist', () => {
   const anchorsOf = (page: string) =>
     [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
@@ -59,8 +72,11 @@ test('links between the pages lead to files and headings that exist', () => {
   expect(broken).toEqual([]);
 });
 
-test('every flag of crawl is documented', async () => {
-  const flags = [...(await cli('crawl', '--help')).stdout.matchAll(/^ {2}(--[\w-]+)/gm)].map(([, flag]) => flag);
+test.each([
+  ['crawl', ['docs/cli.md']],
+  ['check', ['docs/cli.md', 'docs/checking.md']],
+])('every flag of %s is documented', async (command, pages) => {
+  const flags = [...(await cli(command, '--help')).stdout.matchAll(/^ {2}(--[\w-]+)/gm)].map(([, flag]) => flag);
   expect(flags.length).toBeGreaterThan(30);
-  expect(flags.filter((flag) => !read('docs/cli.md').includes(flag))).toEqual([]);
+  expect(flags.filter((flag) => !pages.some((page) => read(page).includes(flag)))).toEqual([]);
 });

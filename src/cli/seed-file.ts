@@ -12,7 +12,7 @@ const SAMPLE_LINES = 200;
 const MOST_HEADINGS = 10;
 const MEANT_AS_URL = /:\/|^(https?|www)\b[^\s]/i;
 
-interface Line {
+interface SeedLine {
   number: number;
   cells: string[];
 }
@@ -44,7 +44,11 @@ export async function* readSeedFile(file: string): AsyncGenerator<Seed> {
   }
 }
 
-async function* linesOf(sample: string[], rest: AsyncIterable<string>, { delimiter }: Layout): AsyncGenerator<Line> {
+async function* linesOf(
+  sample: string[],
+  rest: AsyncIterable<string>,
+  { delimiter }: Layout,
+): AsyncGenerator<SeedLine> {
   let number = 0;
   if (delimiter === undefined) {
     for (const text of sample) yield { number: ++number, cells: [text] };

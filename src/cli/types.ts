@@ -18,9 +18,6 @@ export interface Target {
 }
 
 export interface CrawlFlags extends Storage {
-  since?: string;
-  replay?: string;
-  refresh?: boolean;
   seeds?: string;
   forceSeed?: string[];
   crawler?: string;

@@ -4,12 +4,12 @@ import { csvLines } from '../export/csv.js';
 import { counted, readableUrl } from '../figures.js';
 import { type CheckFormat, type CheckResult, FAULT_KINDS, type Fault, type Referrer } from './faults.js';
 
-type Findings = Pick<CheckResult, 'faults' | 'gaps'>;
+type Failings = Pick<CheckResult, 'faults' | 'gaps'>;
 
 /** A link in a site's menu is on every page, and one mend cures them all. */
 const LISTED_LINKS = 10;
 
-export const CHECK_WRITERS: Record<CheckFormat, (findings: Findings) => Chunks> = {
+export const CHECK_WRITERS: Record<CheckFormat, (findings: Failings) => Chunks> = {
   text: ({ faults }) => faults.map((fault) => `${[headingOf(fault), ...linkLines(fault)].join('\n')}\n\n`),
   json: ({ faults }) => faults.map((fault) => `${JSON.stringify({ ...fault, status: fault.status ?? null })}\n`),
   csv: ({ faults }) => csvLines(linkRows(faults), CSV_COLUMNS, { cutCells: 0 }),
@@ -49,7 +49,7 @@ function testCase(group: string, name: string, failure?: { message: string; line
 }
 
 /** A failed test for each fault and gap. A kind without faults is one that passes, as CI takes no tests for an error. */
-function junit({ faults, gaps }: Findings): string[] {
+function junit({ faults, gaps }: Failings): string[] {
   const failed = [
     ...faults.map((fault) => testCase(fault.kind, fault.url, { message: fault.message, lines: linkLines(fault) })),
     ...gaps.map(({ cause, text, details = [] }) => testCase('coverage', cause, { message: text, lines: details })),

@@ -16,7 +16,7 @@ const LONGEST_LINK_SOURCE = 4000;
 
 const scanner = new TagScanner(LINK_TAGS);
 
-interface Search extends PackedPage {
+interface LinkSearch extends PackedPage {
   /** URLs, with or without a fragment. */
   wanted: Set<string>;
   /** Whether any of them is among the page's assets. */
@@ -24,7 +24,7 @@ interface Search extends PackedPage {
 }
 
 /** Finds the links of a page or style sheet that lead to the wanted URLs. A link that stands twice alike comes once. */
-function findLinks(page: Search): { links: FoundLink[] } {
+function findLinks(page: LinkSearch): { links: FoundLink[] } {
   const content = contentOf(page);
   const all: { written: string; tag?: Tag }[] = [];
   let base: string | undefined;
