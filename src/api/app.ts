@@ -3,6 +3,7 @@ import { bodyLimit } from 'hono/body-limit';
 import * as z from 'zod';
 import { InputError } from '../model/errors.js';
 import { type Backend, logFault } from './backend.js';
+import { CHECK_ROUTES } from './check-routes.js';
 import { CRAWL_ROUTES } from './crawl-routes.js';
 import { API_LIMITS } from './limits.js';
 import { openApiOf } from './openapi.js';
@@ -15,6 +16,7 @@ import { SOURCE_ROUTES } from './source-routes.js';
 const ROUTES: Route[] = [
   ...CRAWL_ROUTES,
   ...PAGE_ROUTES,
+  ...CHECK_ROUTES,
   ...SOURCE_ROUTES,
   {
     name: 'getOpenApi',
@@ -37,30 +39,36 @@ const TOO_LARGE = `A body may have ${API_LIMITS.payloadBytes} bytes. Send more s
 
 const patternOf = (path: string): string => path.replace('{id}', ':id');
 
-/** The HTTP API. It authenticates nobody: API Gateway does that on AWS, and `serve` stays on loopback. */
-export function createApi(backend: Backend): Hono {
+/** An app with no routes yet, which limits bodies, and answers faults with problem documents. */
+export function createApp(log: (message: string, error: unknown) => void = console.error): Hono {
   const app = new Hono({ strict: false });
   app.use(async (context, next) => {
     await next();
-    for (const [name, value] of Object.entries(INERT)) context.res.headers.set(name, value);
+    const { headers } = context.res;
+    for (const [name, value] of Object.entries(INERT)) if (!headers.has(name)) headers.set(name, value);
   });
   app.post(
     '*',
     bodyLimit({ maxSize: API_LIMITS.payloadBytes, onError: () => problem(413, TOO_LARGE, { connection: 'close' }) }),
   );
+  app.notFound(() => problem(404, 'There is no such route. /openapi.json lists them.'));
+  app.onError((error, { req }) => {
+    if (error instanceof InputError) return problem(httpStatusOf(error), error.message);
+    // The query stays out of the log, as a URL in it may hold credentials.
+    log(`${req.method} ${JSON.stringify(req.path)} failed`, error);
+    return problem(500, "The call failed. The cause is in the server's log.");
+  });
+  return app;
+}
 
+/** The HTTP API. It authenticates nobody: API Gateway does that on AWS, and `listen` on this machine. */
+export function createApi(backend: Backend): Hono {
+  const app = createApp((message, error) => logFault(backend, message, error));
   for (const route of ROUTES) app.on(route.method, patternOf(route.path), ({ req }) => answer(backend, route, req));
   for (const path of new Set(ROUTES.map((route) => route.path))) {
     const allow = ROUTES.flatMap((route) => (route.path === path ? route.method.toUpperCase() : [])).join(', ');
     app.all(patternOf(path), () => problem(405, `${path} takes ${allow}`, { allow }));
   }
-  app.notFound(() => problem(404, 'There is no such route. /openapi.json lists them.'));
-  app.onError((error, { req }) => {
-    if (error instanceof InputError) return problem(httpStatusOf(error), error.message);
-    // The query stays out of the log, as a URL in it may hold credentials.
-    logFault(backend, `${req.method} ${JSON.stringify(req.path)} failed`, error);
-    return problem(500, "The call failed. The cause is in the server's log.");
-  });
   return app;
 }
 

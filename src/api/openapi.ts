@@ -53,18 +53,19 @@ export function openApiOf(routes: Route[]): object {
     type: 'apiKey',
     in: 'header',
     name: 'Authorization',
-    description: 'On AWS: Signature Version 4, for the service execute-api. `ripplecrawl serve` takes none.',
+    description:
+      'On AWS: Signature Version 4, for the service execute-api. `ripplecrawl serve` takes its token, if it has one.',
     'x-amazon-apigateway-authtype': 'awsSigv4',
   };
   return {
     openapi: '3.1.0',
     info: { title: 'Ripplecrawl', version: VERSION },
     servers: [{ url: '.' }],
-    security: [{ sigv4: [] }, {}],
+    security: [{ sigv4: [] }, { token: [] }, {}],
     paths,
     components: {
       schemas: Object.fromEntries(Object.entries(COMPONENTS).map(([name, schema]) => [name, toJsonSchema(schema)])),
-      securitySchemes: { sigv4 },
+      securitySchemes: { sigv4, token: { type: 'http', scheme: 'bearer' } },
     },
   };
 }

@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { DEFAULTS, OWNER_OPTIONS } from '../model/options.js';
+import { DEFAULTS, type Options, OWNER_OPTIONS } from '../model/options.js';
 import type { ListFlags } from './at-api.js';
 import { addOptionFlags, collect } from './flags.js';
 import type { ServeFlags } from './run-serve.js';
+import type { UiFlags } from './run-ui.js';
 import { API_FLAG } from './target-command.js';
 
 function wholeNumber(min: number, max: number): (text: string) => number {
@@ -12,13 +13,10 @@ function wholeNumber(min: number, max: number): (text: string) => number {
   };
 }
 
-/** The commands that make sense only where there are many crawls. */
-export function addApiCommands(program: Command): void {
-  const serve = program
-    .command('serve')
-    .description("Serve the stack's HTTP API on this machine")
-    .option('--port <n>', 'The port on 127.0.0.1; 0 picks a free one', wholeNumber(0, 65_535), 7878)
-    .option('--out <dir>', 'The folder for all its crawls', 'ripplecrawl-served')
+/** Adds the flags of whoever runs a server, which its callers cannot set. */
+function addOwnerFlags(command: Command, port: number): () => Options {
+  command
+    .option('--port <n>', 'The port to listen on; 0 picks a free one', wholeNumber(0, 65_535), port)
     .option('--crawler <file>', 'A module whose handlers run in every crawl, and whose options are the defaults')
     .option(
       '--max-ceiling <n>',
@@ -26,8 +24,29 @@ export function addApiCommands(program: Command): void {
       wholeNumber(1, 1e12),
       DEFAULTS.ceiling,
     );
-  const readOptions = addOptionFlags(serve, OWNER_OPTIONS);
-  serve.action(async (flags: ServeFlags) => (await import('./run-serve.js')).runServe(flags, readOptions()));
+  return addOptionFlags(command, OWNER_OPTIONS);
+}
+
+/** The commands that serve crawls, and those that make sense only where there are many. */
+export function addApiCommands(program: Command): void {
+  const ui = program
+    .command('ui')
+    .description('Open the console for a folder or a stack')
+    .argument('[folder]', 'The folder of a crawl, or of serve')
+    .option(...API_FLAG)
+    .option('--no-open', 'Only print the address');
+  const readUiOptions = addOwnerFlags(ui, 0);
+  ui.action(async (folder: string | undefined, flags: UiFlags) =>
+    (await import('./run-ui.js')).runUi(folder, flags, readUiOptions()),
+  );
+
+  const serve = program
+    .command('serve')
+    .description("Serve the stack's HTTP API and the console on this machine")
+    .option('--out <dir>', 'The folder for all its crawls', 'ripplecrawl-served')
+    .option('--host <address>', 'The address to listen on. Beyond loopback, it needs RIPPLECRAWL_TOKEN.', '127.0.0.1');
+  const readServeOptions = addOwnerFlags(serve, 7878);
+  serve.action(async (flags: ServeFlags) => (await import('./run-serve.js')).runServe(flags, readServeOptions()));
 
   program
     .command('list')

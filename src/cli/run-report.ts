@@ -5,9 +5,9 @@ import { printable } from './terminal.js';
 
 export function runReport(crawl: string, flags: TargetFlags & { to: string }): Promise<void> {
   const to = destinationOf(flags.to);
-  return withTarget(crawl, flags, ({ source }) =>
+  return withTarget(crawl, flags, ({ source, whereabouts }) =>
     writeOutput(async (signal) => {
-      await writeReport(source, to, signal);
+      await writeReport(source, to, { whereabouts, signal });
       if (typeof to === 'string') console.error(printable(`Wrote the report to ${to}. Open it in a browser.`));
     }),
   );

@@ -1,54 +1,62 @@
 import { once } from 'node:events';
-import { createApi } from '../api/app.js';
-import type { Backend } from '../api/backend.js';
-import { openLocalBackend } from '../local/backend.js';
-import { Folder } from '../local/folder.js';
-import { listen } from '../local/listen.js';
-import { loadCrawler } from '../local/load-crawler.js';
+import { checkListenOptions, type ListenOptions, listen } from '../local/listen.js';
+import { type ConsoleApp, createConsoleApp, type Served } from '../local/serve/app.js';
+import { type ServerTerms, servedFromServerFolder } from '../local/serve/server-folder.js';
 import type { Options } from '../model/options.js';
-import type { Seed } from '../model/seeds.js';
 import type { CrawlStatus } from '../model/status.js';
 import { counted } from '../results/figures.js';
 import { onInterrupt } from './interrupt.js';
 import { printable } from './terminal.js';
 
-export interface ServeFlags {
-  out: string;
+export interface OwnerFlags {
   port: number;
   maxCeiling: number;
   crawler?: string;
 }
 
-/** A module's seeds can be read only once, and every crawl needs them. */
-async function loadProgram(file: string): Promise<Backend['program']> {
-  const program = await loadCrawler(file);
-  const seeds: Seed[] = [];
-  for await (const seed of program.seeds) seeds.push(seed);
-  return () => ({ ...program, seeds });
+export interface ServeFlags extends OwnerFlags {
+  out: string;
+  host: string;
 }
 
-function onEnd({ id, state, reason, counts }: CrawlStatus): void {
+export function printEnd({ id, state, reason, counts }: CrawlStatus): void {
   console.error(`${id}: ${state} (${reason}), ${counted(counts.fetched, 'page')}`);
 }
 
-/** Serves until Ctrl-C. */
-export async function runServe({ out, port, maxCeiling, crawler }: ServeFlags, options: Options): Promise<void> {
-  const program = crawler === undefined ? undefined : await loadProgram(crawler);
-  const folder = await Folder.hold(out);
+export function termsOf({ maxCeiling, crawler }: OwnerFlags, options: Options): ServerTerms {
+  return { owner: { options, maxCeiling }, crawler, onEnd: printEnd };
+}
+
+/** Serves until Ctrl-C, and then closes what it has served. */
+export async function serveUntilInterrupted(
+  served: Served,
+  address: ListenOptions & { port: number },
+  onListening: (url: string, consoleApp: ConsoleApp) => void | Promise<void>,
+): Promise<void> {
+  const consoleApp = createConsoleApp(served);
   try {
-    const backend = await openLocalBackend(folder, { owner: { options, maxCeiling }, program, onEnd });
-    try {
-      const server = await listen(createApi(backend), port);
-      const interruption = onInterrupt();
-      console.log(server.url);
-      const example = `ripplecrawl crawl --api ${server.url} example.com`;
-      console.error(printable(`Serving the crawls in ${out} until Ctrl-C. Start one with:\n  ${example}`));
-      await once(interruption, 'abort');
-      await server.close();
-    } finally {
-      await backend.close();
-    }
+    const server = await listen(consoleApp.app, address.port, address);
+    const interrupted = once(onInterrupt(), 'abort');
+    await onListening(server.url, consoleApp);
+    await interrupted;
+    await server.close();
   } finally {
-    await folder.close();
+    await consoleApp.close();
+    await served.close?.();
   }
+}
+
+export async function runServe(flags: ServeFlags, options: Options): Promise<void> {
+  const { out, port, host } = flags;
+  const address = { port, host, token: process.env.RIPPLECRAWL_TOKEN?.trim() || undefined };
+  checkListenOptions(address);
+  const served = await servedFromServerFolder(out, termsOf(flags, options));
+  await serveUntilInterrupted(served, address, async (url) => {
+    await served.takeOver();
+    console.log(url);
+    const example = `ripplecrawl crawl --api ${url} example.com`;
+    console.error(
+      printable(`Serving the crawls in ${out} until Ctrl-C. Open that address for the console, or run:\n  ${example}`),
+    );
+  });
 }

@@ -1,22 +1,38 @@
 import { type Backend, logFault } from '../api/backend.js';
-import { isBeingDeleted } from '../api/runs.js';
+import { isBeingDeleted } from '../api/removal.js';
+import { resume } from '../api/runs.js';
 import { SEED_LISTS } from '../api/seed-lists.js';
 import { deleteCrawl, endCrawl } from '../engine/loop/lifecycle.js';
+import { readStatus } from '../engine/loop/status.js';
 import type { CrawlStatus } from '../model/status.js';
+import { endEventOf } from '../results/end-event.js';
+import { postWebhook } from '../results/webhook.js';
+import { readCrawl } from '../storage/crawls.js';
 import { CRAWLS } from '../storage/keys.js';
-import { type Store, systemClock } from '../storage/ports.js';
+import { type Key, type Store, systemClock } from '../storage/ports.js';
 import type { CrawlRow } from '../storage/rows.js';
-import { scan } from '../storage/table.js';
+import { getOne, scan, update } from '../storage/table.js';
 import { LOCAL_LANES, runLoop } from './loop.js';
 
 export interface LocalTerms extends Pick<Backend, 'owner' | 'program' | 'log'> {
+  /** Is called for each end at least once, if need be by the next process. */
   onEnd?(status: CrawlStatus): void;
 }
 
 export interface LocalBackend extends Backend {
-  /** Stops the crawls, resumably, and waits for them. */
+  /** Resumes the crawls that were running when the last process ended, and announces the ends that it could not. */
+  takeOver(): Promise<void>;
+  /** Stops the crawls, for the next process to take over, and waits for them. */
   close(): Promise<void>;
 }
+
+/** This row stands from a run's launch until its end has been announced, so a kill leaves it behind. */
+interface OpenRun {
+  /** The run ended only because its process did. */
+  isCutShort: boolean;
+}
+
+const openRunKey = (id: string): Key => ({ pk: 'open-runs', sk: id });
 
 /** Runs crawls side by side in this process, which must be the only one that writes to the store. */
 export async function openLocalBackend({ table, blobs }: Store, terms: LocalTerms): Promise<LocalBackend> {
@@ -33,24 +49,60 @@ export async function openLocalBackend({ table, blobs }: Store, terms: LocalTerm
     tasks.set(task, controller);
   }
 
+  async function runToEnd({ id, run }: CrawlRow, signal: AbortSignal): Promise<void> {
+    await update<OpenRun>(table, openRunKey(id), () => ({ isCutShort: false }));
+    const status = await runLoop(backend, id, { hooks: terms.program?.().hooks, signal }).catch((error: unknown) => {
+      logFault(backend, `The crawl ${id} failed`, error);
+      return readStatus(table, id);
+    });
+    terms.onEnd?.(status);
+    const isResumed = (launchedRuns.get(id) ?? run) > run;
+    const awaitsTakeOver = signal.aborted && status.reason === 'requested';
+    if (!isResumed && !awaitsTakeOver) await table.delete([openRunKey(id)]);
+  }
+
+  /** Of a run that no loop saw to its end. */
+  async function announce(id: string): Promise<void> {
+    const status = await readStatus(table, id);
+    terms.onEnd?.(status);
+    await terms.program?.().hooks.onEnd?.(status);
+    const fault = await postWebhook((await readCrawl(table, id)).value, endEventOf(status));
+    if (fault) logFault(backend, `Announcing ${id} failed`, fault);
+    if (!launchedRuns.has(id)) await table.delete([openRunKey(id)]);
+  }
+
   const backend: LocalBackend = {
     ...terms,
     table,
     blobs,
     clock: systemClock,
     lanes: LOCAL_LANES,
-    async launch({ id, run }) {
-      if (run <= (launchedRuns.get(id) ?? -1)) return;
-      launchedRuns.set(id, run);
-      const hooks = terms.program?.().hooks;
-      inBackground(`The crawl ${id}`, (signal) => runLoop(backend, id, { hooks, signal }).then(terms.onEnd));
+    async launch(crawl) {
+      if (crawl.run <= (launchedRuns.get(crawl.id) ?? -1)) return;
+      launchedRuns.set(crawl.id, crawl.run);
+      inBackground(`The end of ${crawl.id}`, (signal) => runToEnd(crawl, signal));
     },
     async remove(id) {
       launchedRuns.delete(id);
+      await table.delete([openRunKey(id)]);
       inBackground(`Deleting ${id}`, (signal) => deleteCrawl(backend, id, () => !signal.aborted));
+    },
+    async takeOver() {
+      for await (const crawl of crawlsIn(backend)) {
+        const { id } = crawl;
+        const open = launchedRuns.has(id) ? undefined : await getOne<OpenRun>(table, openRunKey(id));
+        if (!open) continue;
+        if (open.value.isCutShort && crawl.ended?.state === 'stopped') {
+          await resume(backend, crawl, { options: {}, seeds: [], seedLists: [] }).catch((error: unknown) =>
+            logFault(backend, `Resuming ${id} failed`, error),
+          );
+        }
+        if (!launchedRuns.has(id)) inBackground(`Announcing ${id}`, () => announce(id));
+      }
     },
     async close() {
       isClosing = true;
+      for await (const { id, ended } of crawlsIn(backend)) if (!ended) await markCutShort(backend, id);
       for (const controller of tasks.values()) controller.abort();
       while (tasks.size > 0) await Promise.all(tasks.keys());
     },
@@ -59,13 +111,23 @@ export async function openLocalBackend({ table, blobs }: Store, terms: LocalTerm
   return backend;
 }
 
+async function* crawlsIn({ table }: Store): AsyncGenerator<CrawlRow> {
+  for await (const rows of scan<CrawlRow>(table, { pk: CRAWLS, limit: 100 })) yield* rows.map((row) => row.value);
+}
+
+/** A crawl that someone has asked to stop is to stay stopped. */
+async function markCutShort({ table }: Store, id: string): Promise<void> {
+  const { stopping } = await readStatus(table, id);
+  await update<OpenRun>(table, openRunKey(id), () => ({ isCutShort: !stopping }));
+}
+
 /** Settles what a process that was killed left half done. */
 async function recover(backend: Backend): Promise<void> {
   await backend.blobs.remove(SEED_LISTS);
-  for await (const rows of scan<CrawlRow>(backend.table, { pk: CRAWLS, limit: 100 })) {
-    for (const { value: crawl } of rows) {
-      if (!crawl.ended) await endCrawl(backend, crawl.id, crawl.run, { state: 'stopped', reason: 'killed' });
-      else if (isBeingDeleted(crawl)) await backend.remove(crawl.id);
-    }
+  for await (const crawl of crawlsIn(backend)) {
+    if (isBeingDeleted(crawl)) await backend.remove(crawl.id);
+    if (crawl.ended) continue;
+    await markCutShort(backend, crawl.id);
+    await endCrawl(backend, crawl.id, crawl.run, { state: 'stopped', reason: 'killed' });
   }
 }

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import type { Hono } from 'hono';
-import { problem } from '../api/problem.js';
 import { InputError, messageOf } from '../model/errors.js';
+import { isLoopbackHost, refusalOf } from './serve/admission.js';
 
 export interface Listening {
   url: string;
@@ -12,31 +12,43 @@ export interface Listening {
   close(): Promise<void>;
 }
 
-const LOOPBACK = '127.0.0.1';
-/** Any port, so that a tunnel may lead here. */
-const OWN_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i;
-const GRACE_MS = 3000;
-
-/**
- * Any web page can make its visitor's browser call a port on loopback. The browser then says where the call comes
- * from, unless the page has pointed its own name at loopback, which shows in `Host`.
- */
-function refusalOf({ headers }: Request): Response | undefined {
-  if (!OWN_HOST.test(headers.get('host') ?? '')) return problem(403, `Call this server as ${LOOPBACK} or localhost`);
-  const isFromPage = headers.has('origin') || (headers.get('sec-fetch-site') ?? 'none') !== 'none';
-  return isFromPage ? problem(403, 'This server takes no calls from web pages') : undefined;
+export interface ListenOptions {
+  /** @default '127.0.0.1' */
+  host?: string;
+  /** Callers have to send it as a bearer token. It is needed beyond loopback. */
+  token?: string;
 }
 
-/** Serves the API to the programs of this machine. Port 0 is any that is free. */
-export async function listen(api: Hono, port: number): Promise<Listening> {
-  const answer = (request: Request): Response | Promise<Response> => refusalOf(request) ?? api.fetch(request);
+const LOOPBACK = '127.0.0.1';
+const EVERY_ADDRESS = ['0.0.0.0', '::'];
+/** Long enough that it cannot be guessed, and fit for a header. */
+const TOKEN = /^[!-~]{16,}$/;
+const MAKE_TOKEN = 'Set RIPPLECRAWL_TOKEN to a secret, such as the output of: openssl rand -hex 24';
+const GRACE_MS = 3000;
+
+const inUrl = (host: string): string => (isIPv6(host) ? `[${host}]` : host);
+
+export function checkListenOptions({ host = LOOPBACK, token }: ListenOptions): void {
+  if (token === undefined && !isLoopbackHost(inUrl(host))) {
+    throw new InputError(`Other machines can reach --host ${host}, so it needs a token. ${MAKE_TOKEN}`);
+  }
+  if (token !== undefined && !TOKEN.test(token)) {
+    throw new InputError(`A token has at least 16 ASCII characters, and no spaces. ${MAKE_TOKEN}`);
+  }
+}
+
+/** Port 0 is any that is free. */
+export async function listen(app: Hono, port: number, options: ListenOptions = {}): Promise<Listening> {
+  checkListenOptions(options);
+  const { host = LOOPBACK, token } = options;
+  const answer = (request: Request): Response | Promise<Response> => refusalOf(request, token) ?? app.fetch(request);
   // A crawler module runs in this process, and must find the usual Request and Response.
-  const server = createServer(getRequestListener(answer, { overrideGlobalObjects: false })).listen(port, LOOPBACK);
+  const server = createServer(getRequestListener(answer, { overrideGlobalObjects: false })).listen(port, host);
   await once(server, 'listening').catch((error: unknown) => {
-    throw new InputError(`Cannot listen on port ${port}. Choose another with --port. (${messageOf(error)})`);
+    throw new InputError(`Cannot listen on port ${port} of ${host}. Choose another with --port. (${messageOf(error)})`);
   });
   return {
-    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}`,
+    url: `http://${EVERY_ADDRESS.includes(host) ? LOOPBACK : inUrl(host)}:${(server.address() as AddressInfo).port}`,
     async close() {
       const timer = setTimeout(() => server.closeAllConnections(), GRACE_MS);
       await once(server.close(), 'close');

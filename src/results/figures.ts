@@ -1,5 +1,4 @@
 import type { Counts } from '../model/counts.js';
-import type { CrawlStatus } from '../model/status.js';
 
 // How figures are put to people, in a terminal, the report and the console. This file also runs in browsers.
 
@@ -35,22 +34,3 @@ export function readableUrl(url: string): string {
 }
 
 export const byCount = (counts: Counts): [string, number][] => Object.entries(counts).sort(([, a], [, b]) => b - a);
-
-const ENDINGS: Record<string, string> = {
-  complete: 'Finished',
-  'max-pages': 'Finished at the page limit',
-  requested: 'Stopped',
-  ceiling: 'Stopped at the ceiling',
-  'max-duration': 'Stopped at the time limit',
-  unreachable: 'Stopped, as a host stayed unreachable',
-  blocked: 'Stopped, as a host blocks the crawl',
-  'logged-out': 'Stopped, as the crawl was logged out',
-  handler: 'Stopped, as its handlers keep failing',
-  killed: 'Stopped, as its process was killed',
-  error: 'Failed',
-  deleting: 'Being deleted',
-};
-
-export function outcomeOf({ stopping, reason = '', depth }: CrawlStatus): string {
-  return stopping ? 'Stopping' : (ENDINGS[reason] ?? `Running at depth ${depth}`);
-}

@@ -1,12 +1,22 @@
-import { expect, test, vi } from 'vitest';
+import { request } from 'undici';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { createApi } from '../../src/api/app.js';
+import { ApiClient } from '../../src/client/client.js';
+import { openLocalBackend } from '../../src/local/backend.js';
+import { checkListenOptions, listen } from '../../src/local/listen.js';
+import { MemoryBlobs } from '../../src/local/memory-blobs.js';
+import { MemoryTable } from '../../src/local/memory-table.js';
+import { createConsoleApp, servedFrom } from '../../src/local/serve/app.js';
+import type { CrawlStatus } from '../../src/model/status.js';
 import { randomSite } from '../support/random.js';
 import { cli, jsonLines, pathOf, scratch, startCli } from '../support/run.js';
-import { serve } from '../support/site.js';
+import { linksTo, serve, times } from '../support/site.js';
 
 async function startServe(out: string) {
   const server = startCli(['serve', '--port', 0, '--out', out, '--allow-private']);
   const url = await vi.waitUntil(() => server.output.stdout.trim(), 30_000);
-  return { ...server, at: (...args: (string | number)[]) => cli(...args, '--api', url) };
+  const post = (body: object) => new ApiClient(url).json('POST', 'crawls', { body });
+  return { ...server, post, at: (...args: (string | number)[]) => cli(...args, '--api', url) };
 }
 
 test('the commands work against serve as on a folder, and its crawls outlast a kill', async () => {
@@ -31,4 +41,103 @@ test('the commands work against serve as on a folder, and its crawls outlast a k
     ['is fetched', '/page/29', id].map((text) => expect.stringContaining(text)),
   );
   expect((await at('delete', id)).code).toBe(0);
+});
+
+const OWNER = { options: { allowPrivate: true }, maxCeiling: 1000 };
+
+/** A site whose second page stays away until it is let go. */
+async function stalledSite() {
+  let letGo = () => {};
+  const isFree = new Promise<void>((resolve) => {
+    letGo = resolve;
+  });
+  const site = await serve({ '/': linksTo('/late'), '/late': () => isFree.then(() => 'Late') });
+  return { ...site, letGo };
+}
+
+test('after a kill, serve resumes what was running and tells of its end', async () => {
+  const [site, out] = [await stalledSite(), scratch()];
+  const first = await startServe(out);
+  await first.post({ seeds: [site.url] });
+  await vi.waitUntil(() => site.count('/late'), 30_000);
+  first.child.kill('SIGKILL');
+  await first.done;
+  site.letGo();
+
+  const { output } = await startServe(out);
+  await vi.waitUntil(() => output.stderr.includes('finished (complete), 2 pages'), 30_000);
+  expect(site.count('/late')).toBe(2);
+});
+
+test('the next process takes over what a shutdown stopped, and not what a caller stopped', async () => {
+  const store = { table: new MemoryTable(), blobs: new MemoryBlobs() };
+  const site = await serve({ '/': linksTo(...times(3, (i) => `/${i}`)), '*': 'Page' });
+  const ends: string[] = [];
+  const onEnd = ({ labels, state }: CrawlStatus) => void ends.push(`${labels.name} ${state}`);
+  const first = await openLocalBackend(store, { owner: OWNER, onEnd });
+  const post = async (path: string, body = {}) =>
+    (await createApi(first).request(path, { method: 'POST', body: JSON.stringify(body) })).json();
+  await post('/crawls', { seeds: [site.url], delayMs: 400, labels: { name: 'left' } });
+  const { id } = await post('/crawls', { seeds: [site.url], delayMs: 400, labels: { name: 'unwanted' } });
+  await post(`/crawls/${id}/stop`);
+  await first.close();
+  ends.length = 0;
+
+  const second = await openLocalBackend(store, { owner: OWNER, onEnd });
+  await second.takeOver();
+  await vi.waitUntil(() => ends.includes('left finished'), 30_000);
+  await second.close();
+  expect(ends).toEqual(['left finished']);
+});
+
+test('an end that could not be announced is announced by the next process, once', async () => {
+  const store = { table: new MemoryTable(), blobs: new MemoryBlobs() };
+  const site = await serve({ '/': 'Page' });
+  const log = vi.fn();
+  function die(): never {
+    throw new Error('Killed');
+  }
+  const first = await openLocalBackend(store, { owner: OWNER, onEnd: die, log });
+  await createApi(first).request('/crawls', { method: 'POST', body: JSON.stringify({ seeds: [site.url] }) });
+  await vi.waitUntil(() => log.mock.calls.length, 30_000);
+
+  const onEnd = vi.fn();
+  for (const _ of times(2, String)) {
+    const next = await openLocalBackend(store, { owner: OWNER, onEnd });
+    await next.takeOver();
+    await next.close();
+  }
+  expect(onEnd.mock.calls).toEqual([[expect.objectContaining({ state: 'finished' })]]);
+});
+
+test('beyond loopback it needs a token, which all but the page and the health check then ask for', async () => {
+  expect(() => checkListenOptions({ host: '0.0.0.0' })).toThrow('needs a token');
+  expect(() => checkListenOptions({ host: '0.0.0.0', token: 'short' })).toThrow('at least 16');
+
+  const token = 'a-secret-of-the-whole-team';
+  const backend = await openLocalBackend({ table: new MemoryTable(), blobs: new MemoryBlobs() }, { owner: OWNER });
+  const { url, close } = await listen(createConsoleApp(servedFrom(backend, { name: '', defaults: {} })).app, 0, {
+    token,
+  });
+  onTestFinished(close);
+  const statusOf = async (path: string, headers = {}) => (await request(url + path, { headers })).statusCode;
+  const authorization = `Bearer ${token}`;
+  expect(await Promise.all(['/', '/healthz', '/crawls', '/console/host'].map((path) => statusOf(path)))).toEqual([
+    200, 200, 401, 401,
+  ]);
+  expect(await statusOf('/crawls', { authorization: `${authorization}!` })).toBe(401);
+  expect(await statusOf('/crawls', { authorization, host: 'crawler.example' })).toBe(200);
+  expect(await statusOf('/crawls', { authorization, origin: 'https://page.example' })).toBe(403);
+
+  const ticket = await fetch(`${url}/console/tickets`, {
+    method: 'POST',
+    headers: { authorization },
+    body: '{"path": "crawls"}',
+  });
+  const { href } = await ticket.json();
+  expect([await statusOf(`/${href}`), await statusOf(`/${href}`)]).toEqual([200, 404]);
+
+  vi.stubEnv('RIPPLECRAWL_TOKEN', token);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await new ApiClient(url).json('GET', 'crawls')).toEqual({ crawls: [] });
 });

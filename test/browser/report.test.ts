@@ -1,57 +1,104 @@
 import { pathToFileURL } from 'node:url';
-import { expect, onTestFinished, test } from 'vitest';
-import { findLauncher } from '../../src/render/launch.js';
+import { expect, test } from 'vitest';
 import { cli, crawled, scratch } from '../support/run.js';
-import { linksTo, redirectTo, serve, times } from '../support/site.js';
+import { linksTo, plainText, serve } from '../support/site.js';
+import { card, follow, openTab, press, review, shows } from './chromium.js';
+import { article, FAMILY, HOSTILE, serveFlawedSite } from './flawed-site.js';
 
-const HOSTILE = '</script><img src=x onerror="document.title=1">';
-
-test('the report lists what is wrong, searches, keeps text as text and fits a phone', async () => {
-  const outside = await serve({});
-  const site = await serve({
-    '/': linksTo('/old', '/about', '/hostile', '/script', `${outside.url}dead`, ...times(120, (i) => `/copy/${i}`)),
-    '/about': `<title>About</title>${linksTo('/gone')}`,
-    '/old': redirectTo('/older'),
-    '/older': redirectTo('/gone'),
-    '/script': redirectTo('javascript:alert(1)'),
-    '/gone': { status: 404 },
-    '/hostile': `<title>${HOSTILE.replaceAll('<', '&lt;')}</title>`,
-    '*': '<title>Copy</title>',
-  });
-  const { out } = await crawled({ seeds: [site.url], checkExternal: true, allowPrivate: true });
+async function openReport(out: string, options = {}) {
   const file = scratch('report.html');
   expect((await cli('report', out, '--to', file)).code).toBe(0);
+  return openTab(pathToFileURL(file).href, options);
+}
 
-  const browser = await (await findLauncher(undefined)).launch();
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 375, height: 700 } });
-  const complaints: string[] = [];
-  page
-    .on('console', (message) => complaints.push(message.text()))
-    .on('pageerror', ({ message }) => complaints.push(message));
-  await page.goto(pathToFileURL(file).href);
-  const linksIn = (title: string) => page.locator('section', { hasText: title }).first().locator('a').allTextContents();
+const words = (texts: string[]) => texts.map((text) => text.replace(/\s+/g, ' ').trim());
 
-  expect((await linksIn('Broken links (2)')).map((url) => url.replace(site.origin, ''))).toEqual([
-    '/gone',
-    '/',
-    '/about',
-    `${outside.url}dead`,
-    '/',
+test('the report names each link to mend, and shows where redirects end', async () => {
+  const site = await serveFlawedSite();
+  const page = await openReport((await crawled({ seeds: [site.url], checkExternal: true, allowPrivate: true })).out);
+  const rowsOf = async (title: string) => words(await card(page, title).locator('tbody tr').allInnerTexts());
+
+  const broken = await rowsOf('Broken links');
+  expect(broken[0]).toMatch(/^\/gone HTTP 404.* links to \/old 301 \/older 302 .*\/about Our history$/);
+  expect(broken.filter((row) => row.startsWith('http:')).map((row) => row.split(' ')[0])).toEqual([
+    site.deadOutsideUrl,
   ]);
-  expect(await linksIn('Redirect chains')).toEqual(['old', 'older', 'gone', 'script'].map((path) => site.url + path));
-  expect(await page.locator('section', { hasText: 'Duplicate bodies (1)' }).locator('td.n').textContent()).toBe('120');
+  expect(await rowsOf('Redirect chains')).toEqual(
+    expect.arrayContaining(['/old 301 /older 302 /gone 404 Dead end', expect.stringMatching(/^\/loop 302 .* Loop$/)]),
+  );
 
-  expect(await page.locator('#pages tr').count()).toBe(50);
-  await page.click('#more');
-  expect(await page.locator('#pages tr').count()).toBe(128);
-  await page.fill('#search', 'ONERROR fetched');
-  expect(await page.locator('#pages div').allTextContents()).toEqual([HOSTILE]);
-  expect([await page.locator('img, a[href^=javascript]').count(), complaints]).toEqual([0, []]);
+  const copies = card(page, 'Duplicate bodies');
+  await copies.getByText('9 of the 119 others').click();
+  expect(await copies.locator('details a:visible').count()).toBe(9);
+  expect(await card(page, 'Largest pages').innerText()).not.toContain(' 0 kB');
+  await review(page, 'report');
+});
 
-  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(375);
-  const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
-  const light = await background();
-  await page.emulateMedia({ colorScheme: 'dark' });
-  expect(await background()).not.toBe(light);
+test("the report's search finds what people type, keeps text as text, and works by keyboard", async () => {
+  const site = await serveFlawedSite();
+  const page = await openReport((await crawled({ seeds: [site.url] })).out);
+  const rows = card(page, 'Pages').locator('tbody tr');
+  async function search(text: string) {
+    await page.getByRole('searchbox').fill(text);
+    return words(await rows.locator('td:first-child').allInnerTexts());
+  }
+
+  await press(page, 'Show more');
+  await expect.poll(() => page.evaluate('document.activeElement.sectionRowIndex')).toBe(50);
+  await page.reload();
+  await page.keyboard.press('Tab');
+  expect(await page.evaluate('document.activeElement.type')).toBe('search');
+
+  expect(await search('CAFÉ')).toEqual(['/café Coffee']);
+  expect(await search('новости')).toEqual(['/новости News']);
+  expect(await search('onerror fetched')).toEqual([`/hostile ${HOSTILE}`]);
+  expect(await page.locator('img, a[href^=javascript]').count()).toBe(0);
+  expect((await search('/long'))[0]).toMatch(new RegExp(`Long (?:${FAMILY})*…$`));
+  await search('/rtl');
+  expect(await rows.locator('.quoted :dir(rtl)').count()).toBe(1);
+
+  await follow(page, '/rtl');
+  await page.goBack();
+  await expect
+    .poll(async () => [await page.getByRole('searchbox').inputValue(), await rows.count()])
+    .toEqual(['/rtl', 1]);
+});
+
+test.each([
+  ['a page limit', { maxPages: 1 }, '', '--resume --max-pages 2'],
+  ['a depth limit', { maxDepth: 0 }, '', '--resume --max-depth 1'],
+  ['robots.txt', {}, 'Disallow: /', '--ignore-robots'],
+])('a report says at its top what %s kept from it, even with scripts off', async (_, options, rule, advice) => {
+  const site = await serve({ '/robots.txt': plainText(`User-agent: *\n${rule}`), '*': linksTo('/a', '/b') });
+  const { out } = await crawled({ seeds: [site.url], ...options });
+  const page = await openReport(out, { javaScriptEnabled: false });
+  expect(await card(page, 'What was not seen').innerText()).toContain(advice);
+  expect(await page.locator('.meta .badge').innerText()).not.toBe('Finished');
+});
+
+test('a report shows what changed, and the host that the crawl gave up on', async () => {
+  const away = await serve({ '/': article('Away', 'Here today.') });
+  const site = await serve({
+    '/': linksTo('/prices', '/old'),
+    '/prices': article('Prices', '12 euros'),
+    '/old': 'Old',
+  });
+  const first = await crawled({ seeds: [site.url, away.url] });
+  Object.assign(site.routes, {
+    '/': linksTo('/prices', '/new'),
+    '/prices': article('Prices', '14 euros'),
+    '/new': 'New',
+  });
+  away.close();
+  const page = await openReport((await crawled({ since: first.out, maxWait: '1s' })).out);
+
+  const prices = card(page, 'Changes').locator('tr', { hasText: '/prices' });
+  await prices.getByText('Diff').click();
+  await shows(page, '+14 euros');
+  expect(words(await card(page, 'Changes').locator('tbody tr').allInnerTexts())).toEqual(
+    expect.arrayContaining(['/new added', '/old removed']),
+  );
+  expect(await card(page, 'What was not seen').innerText()).toContain('gave up on 1 host');
+  expect(await card(page, 'Hosts').innerText()).toContain('Given up It is unreachable');
+  await review(page, 'report-changes');
 });

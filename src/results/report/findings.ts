@@ -1,148 +1,163 @@
 import { type Counts, count } from '../../model/counts.js';
 import type { PageRecord } from '../../model/record.js';
+import type { CrawlStatus } from '../../model/status.js';
+import { Checker } from '../check/check.js';
+import type { Fault, RedirectChain } from '../check/faults.js';
+import type { Notice } from '../outcome.js';
 import { toRecord } from '../record.js';
-import { batchesOf, type CrawlSource } from '../source.js';
+import { batchesOf, type CrawlSource, type Entry } from '../source.js';
+import type { Whereabouts } from '../whereabouts.js';
+import { type Rate, Timeline } from './timeline.js';
 
 /** A report's size and memory stop growing here. Its counts and charts cover every record. */
-export const REPORT_LIMITS = { pages: 250_000, brokenLinks: 10_000, redirects: 50_000, examples: 10, top: 10 };
-
-/** These are the crawler's own troubles with a page that a browser would show. */
-const NOT_BROKEN = ['handler', 'too-large', 'crash', 'render', 'requester', 'retry-after'];
-const LONGEST_TITLE = 200;
-const LONGEST_SPAN = 2000;
+export const REPORT_LIMITS = {
+  pages: 250_000,
+  faults: 10_000,
+  changes: 10_000,
+  diffs: 200,
+  diffLength: 20_000,
+  groups: 500,
+  examples: 10,
+  titleLength: 200,
+};
 
 /** The first few of many. */
-export interface Sample {
+export interface Sample<T> {
+  first: T[];
   count: number;
-  urls: string[];
 }
 
-export interface BrokenLink {
-  record: PageRecord;
-  from: Sample;
+/** As much of a record as a table shows. */
+export type ListedPage = Pick<
+  PageRecord,
+  'url' | 'key' | 'title' | 'state' | 'status' | 'reason' | 'depth' | 'bytes' | 'durationMs'
+>;
+
+/** The URLs of pages that are alike, and the title of one. */
+export interface Duplicates extends Sample<string> {
+  title?: string;
 }
 
-function addTo(sample: Sample, url: string): void {
-  if (sample.count++ < REPORT_LIMITS.examples) sample.urls.push(url);
+/** What the report and the console say beyond the status. It takes a walk through every record. */
+export interface Findings {
+  /** Those that most pages link to come first. */
+  faults: Sample<Fault>;
+  /** Faulty ones come first, and then long ones. */
+  chains: Sample<RedirectChain>;
+  /** What keeps the faults from being all that there are. */
+  unchecked: Notice[];
+  statuses: Counts;
+  rate: Rate;
+  slowest: ListedPage[];
+  largest: ListedPage[];
+  sameTitle: Sample<Duplicates>;
+  sameBody: Sample<Duplicates>;
+  /** How many of the fetched pages were compared, to find duplicates. */
+  compared: { count: number; of: number };
+}
+
+export interface FindingsOptions {
+  whereabouts?: Whereabouts;
+  signal?: AbortSignal;
+  /** Sees every batch, so that the caller needs no walk of its own. */
+  onBatch?(entries: Entry[]): void;
+}
+
+export async function findingsOf(
+  source: CrawlSource,
+  status: CrawlStatus,
+  options: FindingsOptions,
+): Promise<Findings> {
+  const { whereabouts, signal, onBatch } = options;
+  const limits = { maxFaults: REPORT_LIMITS.faults, maxReferrers: REPORT_LIMITS.examples };
+  const checker = new Checker(source, status, { anchors: false, ...limits, whereabouts, signal });
+  const audit = new Audit();
+  for await (const entries of batchesOf(source)) {
+    await checker.add(entries);
+    for (const { request, result } of entries) audit.add(toRecord(request, result));
+    onBatch?.(entries);
+  }
+  const { faults, faultCount, redirects, gaps, notes } = await checker.result();
+  const isFaulty = ({ end }: RedirectChain): number => Number(end === 'broken' || end === 'loop');
+  return {
+    faults: { first: faults.sort((a, b) => b.pageCount - a.pageCount), count: faultCount },
+    chains: sampleOf(redirects.sort((a, b) => isFaulty(b) - isFaulty(a) || b.hops.length - a.hops.length)),
+    unchecked: [...gaps, ...notes],
+    ...audit.result(),
+  };
+}
+
+const sampleOf = <T>(all: T[]): Sample<T> => ({ first: all.slice(0, REPORT_LIMITS.groups), count: all.length });
+
+const graphemes = new Intl.Segmenter();
+
+/** Cuts between two characters as a reader sees them, and so never inside an emoji. */
+export function shortTitle(title: string | undefined): string | undefined {
+  if (title === undefined || title.length <= REPORT_LIMITS.titleLength) return title;
+  return `${title.slice(0, graphemes.segment(title).containing(REPORT_LIMITS.titleLength)?.index)}…`;
+}
+
+export function toListed({ url, key, title, state, status, reason, depth, bytes, durationMs }: PageRecord): ListedPage {
+  return { url, key, title: shortTitle(title), state, status, reason, depth, bytes, durationMs };
 }
 
 /** Pages that share a value. */
-class Twins {
-  readonly #first = new Map<string, string>();
-  readonly groups = new Map<string, Sample>();
+class Groups {
+  readonly #firstUrls = new Map<string, string>();
+  readonly #groups = new Map<string, Duplicates>();
 
-  add(value: string, url: string): void {
-    const first = this.#first.get(value);
-    if (first === undefined) return void this.#first.set(value, url);
-    const group = this.groups.get(value) ?? { count: 1, urls: [first] };
-    this.groups.set(value, group);
-    addTo(group, url);
+  add(value: string | undefined, { url, title }: PageRecord): void {
+    if (!value) return;
+    const firstUrl = this.#firstUrls.get(value);
+    if (firstUrl === undefined) return void this.#firstUrls.set(value, url);
+    const group = this.#groups.get(value) ?? { title: shortTitle(title), first: [firstUrl], count: 1 };
+    this.#groups.set(value, group);
+    if (group.count++ < REPORT_LIMITS.examples) group.first.push(url);
+  }
+
+  largest(): Sample<Duplicates> {
+    return sampleOf([...this.#groups.values()].sort((a, b) => b.count - a.count));
   }
 }
 
-class Top {
-  readonly records: PageRecord[] = [];
+/** Puts a page among the few that have the highest values of a field, if it belongs there. */
+function rank(top: ListedPage[], field: 'durationMs' | 'bytes', record: PageRecord): void {
+  if ((record[field] ?? 0) <= (top[REPORT_LIMITS.examples - 1]?.[field] ?? 0)) return;
+  top.push(toListed(record));
+  top.sort((a, b) => (b[field] ?? 0) - (a[field] ?? 0)).splice(REPORT_LIMITS.examples);
+}
 
-  constructor(private readonly field: 'durationMs' | 'bytes') {}
+/** The findings that are not about links. */
+class Audit {
+  readonly #statuses: Counts = {};
+  readonly #timeline = new Timeline();
+  readonly #slowest: ListedPage[] = [];
+  readonly #largest: ListedPage[] = [];
+  readonly #titles = new Groups();
+  readonly #bodies = new Groups();
+  #fetched = 0;
 
   add(record: PageRecord): void {
-    const { records, field } = this;
-    if ((record[field] ?? 0) <= (records[REPORT_LIMITS.top - 1]?.[field] ?? 0)) return;
-    records.push(record);
-    records.sort((a, b) => (b[field] ?? 0) - (a[field] ?? 0)).splice(REPORT_LIMITS.top);
-  }
-}
-
-/** Fetched pages by time, in steps that grow with the crawl. */
-class Timeline {
-  stepMs = 100;
-  pages = new Map<number, number>();
-
-  add(time: number, pages = 1): void {
-    const step = time - (time % this.stepMs);
-    this.pages.set(step, (this.pages.get(step) ?? 0) + pages);
-    if (this.pages.size <= LONGEST_SPAN) return;
-    const finer = this.pages;
-    this.pages = new Map();
-    this.stepMs *= 10;
-    for (const [earlier, count] of finer) this.add(earlier, count);
-  }
-}
-
-/** What the report says beyond the status. */
-export class Findings {
-  records = 0;
-  brokenCount = 0;
-  /** For the table: URL, state, status or reason, depth, bytes, milliseconds and title. */
-  readonly rows: (string | number)[][] = [];
-  readonly depths: Counts = {};
-  readonly statuses: Counts = {};
-  readonly timeline = new Timeline();
-  readonly slowest = new Top('durationMs');
-  readonly largest = new Top('bytes');
-  readonly titles = new Twins();
-  readonly bodies = new Twins();
-  readonly broken = new Map<string, BrokenLink>();
-  readonly redirects = new Map<string, string>();
-
-  static async of(source: CrawlSource, signal?: AbortSignal): Promise<Findings> {
-    const findings = new Findings();
-    for await (const entries of batchesOf(source)) {
-      signal?.throwIfAborted();
-      for (const { request, result } of entries) findings.#add(toRecord(request, result));
-    }
-    if (findings.broken.size > 0) await findings.#findReferrers(source, signal);
-    return findings;
-  }
-
-  /** Each from a URL that nothing redirects to. */
-  get redirectChains(): string[][] {
-    const targets = new Set(this.redirects.values());
-    return [...this.redirects.keys()].filter((url) => !targets.has(url)).map((url) => this.#chainFrom(url));
-  }
-
-  #chainFrom(start: string): string[] {
-    const chain = new Set([start]);
-    for (const url of chain) chain.add(this.redirects.get(url) ?? url);
-    return [...chain];
-  }
-
-  #add(record: PageRecord): void {
-    const { url, state, status, reason, depth, bytes, durationMs, location, bodyHash, fetchedAt } = record;
-    const title = record.title?.slice(0, LONGEST_TITLE) ?? '';
-    const isListed = this.records++ < REPORT_LIMITS.pages;
-    const outcome = reason && reason !== 'http-status' ? reason : (status ?? '');
-    if (isListed) this.rows.push([url, state, outcome, depth, bytes ?? '', durationMs ?? '', title]);
-    if (status) count(this.statuses, status);
-    if (state === 'redirected' && location && this.redirects.size < REPORT_LIMITS.redirects) {
-      this.redirects.set(url, location);
-    }
-    if (state === 'failed' && !NOT_BROKEN.includes(reason ?? '') && this.brokenCount++ < REPORT_LIMITS.brokenLinks) {
-      this.broken.set(url, { record, from: { count: 0, urls: [] } });
-    }
+    const { state, status, fetchedAt, title, bodyHash } = record;
+    if (status) count(this.#statuses, status);
     if (state !== 'fetched') return;
-    count(this.depths, depth);
-    if (fetchedAt) this.timeline.add(Date.parse(fetchedAt));
-    this.slowest.add(record);
-    this.largest.add(record);
-    if (isListed && title) this.titles.add(record.title ?? '', url);
-    if (isListed && bodyHash) this.bodies.add(bodyHash, url);
+    if (fetchedAt) this.#timeline.add(Date.parse(fetchedAt));
+    rank(this.#slowest, 'durationMs', record);
+    rank(this.#largest, 'bytes', record);
+    if (this.#fetched++ >= REPORT_LIMITS.pages) return;
+    this.#titles.add(title, record);
+    this.#bodies.add(bodyHash, record);
   }
 
-  /** A second walk, since a page is stored before its links turn out to be broken. */
-  async #findReferrers(source: CrawlSource, signal?: AbortSignal): Promise<void> {
-    const targets = new Map(this.broken);
-    for (const url of this.redirects.keys()) {
-      const end = this.broken.get(this.#chainFrom(url).at(-1) ?? url);
-      if (end) targets.set(url, end);
-    }
-    for await (const entries of batchesOf(source)) {
-      signal?.throwIfAborted();
-      for (const { request, result } of entries) {
-        const links = (result?.links ?? []).concat(result?.enqueued?.map(({ url }) => url) ?? []);
-        const hit = links.filter((link) => targets.has(link));
-        for (const link of new Set(hit.map((url) => targets.get(url)))) if (link) addTo(link.from, request.url);
-      }
-    }
+  result(): Omit<Findings, 'faults' | 'chains' | 'unchecked'> {
+    return {
+      statuses: this.#statuses,
+      rate: this.#timeline.rate(),
+      slowest: this.#slowest,
+      largest: this.#largest,
+      sameTitle: this.#titles.largest(),
+      sameBody: this.#bodies.largest(),
+      compared: { count: Math.min(this.#fetched, REPORT_LIMITS.pages), of: this.#fetched },
+    };
   }
 }

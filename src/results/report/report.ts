@@ -1,34 +1,70 @@
-import { hash } from 'node:crypto';
-import { html, raw } from 'hono/html';
+import { reportHtml } from '#console/html.js';
+import type { CrawlStatus } from '../../model/status.js';
+import { changesOf, type PageChange, withDiff } from '../changes.js';
 import { type Destination, writeTo } from '../destination.js';
-import type { CrawlSource } from '../source.js';
-import { Findings } from './findings.js';
-import { SCRIPT } from './script.js';
-import { charts, extremes, overview, pageTable, problems } from './sections.js';
-import { STYLE } from './style.js';
+import { toRecord } from '../record.js';
+import type { CrawlSource, Entry } from '../source.js';
+import { SOMEWHERE, type Whereabouts } from '../whereabouts.js';
+import {
+  type Findings,
+  findingsOf,
+  type ListedPage,
+  REPORT_LIMITS,
+  type Sample,
+  shortTitle,
+  toListed,
+} from './findings.js';
 
-const ROWS_PER_BLOCK = 2000;
-
-/** The file loads nothing, and runs no script but its own. */
-const POLICY = `default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash('sha256', SCRIPT, 'base64')}'`;
-
-/** One self-contained HTML file. */
-export function writeReport(source: CrawlSource, to: Destination, signal?: AbortSignal): Promise<void> {
-  return writeTo(to, pieces(source, signal), signal);
+/** All that a report shows. src/console/report turns it into a page. */
+export interface Report {
+  status: CrawlStatus;
+  whereabouts: Whereabouts;
+  findings: Findings;
+  changes: PageChange[];
+  pages: Sample<ListedPage>;
 }
 
-async function* pieces(source: CrawlSource, signal?: AbortSignal): AsyncGenerator<string> {
+export interface ReportOptions {
+  /** How the commands that the report suggests name the crawl. */
+  whereabouts?: Whereabouts;
+  signal?: AbortSignal;
+}
+
+/** One self-contained HTML file. */
+export function writeReport(source: CrawlSource, to: Destination, options: ReportOptions = {}): Promise<void> {
+  return writeTo(to, reportText(source, options), options.signal);
+}
+
+export async function* reportText(source: CrawlSource, options: ReportOptions): AsyncGenerator<string> {
+  const { whereabouts = SOMEWHERE, signal } = options;
   const status = await source.status();
-  const findings = await Findings.of(source, signal);
-  const sections = [overview, charts, problems, extremes].map((make) => make(status, findings));
-  yield String(html`<!doctype html><html lang="en"><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="content-security-policy" content="${POLICY}">
-<title>Crawl of ${status.seeds[0]}</title><style>${raw(STYLE)}</style>
-<main>${sections}${pageTable(findings)}</main>\n`);
-  for (let start = 0; start < findings.rows.length; start += ROWS_PER_BLOCK) {
-    const json = JSON.stringify(findings.rows.slice(start, start + ROWS_PER_BLOCK)).replaceAll('<', '\\u003c');
-    yield `<script type="application/json" class="rows">${json}</script>\n`;
+  const pages: Report['pages'] = { first: [], count: 0 };
+  function onBatch(entries: Entry[]): void {
+    for (const { request, result } of entries) {
+      if (pages.count++ < REPORT_LIMITS.pages) pages.first.push(toListed(toRecord(request, result)));
+    }
   }
-  yield `<script>${SCRIPT}</script></html>\n`;
+  const findings = await findingsOf(source, status, { whereabouts, signal, onBatch });
+  const changes = status.changes ? await firstChanges(source, signal) : [];
+  yield* reportHtml({ status, whereabouts, findings, changes, pages });
+}
+
+async function firstChanges(source: CrawlSource, signal?: AbortSignal): Promise<PageChange[]> {
+  const changes: PageChange[] = [];
+  let diffs = 0;
+  for await (const change of changesOf(source)) {
+    signal?.throwIfAborted();
+    const entry =
+      change.change === 'changed' && diffs++ < REPORT_LIMITS.diffs && (await source.find(change.key ?? change.url));
+    const { diff, ...rest } = entry ? await withDiff(source, entry) : change;
+    changes.push({ ...rest, title: shortTitle(change.title), diff: diff && firstLines(diff) });
+    if (changes.length === REPORT_LIMITS.changes) break;
+  }
+  return changes;
+}
+
+function firstLines(diff: string): string {
+  if (diff.length <= REPORT_LIMITS.diffLength) return diff;
+  const kept = diff.slice(0, diff.lastIndexOf('\n', REPORT_LIMITS.diffLength));
+  return `${kept}\n@@ The rest is left out. ripplecrawl changes --diff shows it. @@`;
 }

@@ -1,0 +1,49 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { FindingsReply } from '../../local/serve/findings-cache.js';
+import { sum } from '../../model/counts.js';
+import type { CrawlStatus } from '../../model/status.js';
+import { number } from '../../results/figures.js';
+import type { Findings } from '../../results/report/findings.js';
+import { crawlPath, withQuery } from './api.js';
+import { type Resource, useResource } from './hooks.js';
+import { Loaded, Loading } from './states.js';
+
+export const recordsIn = ({ counts }: CrawlStatus): number => sum(Object.values(counts));
+
+/** The server reads every record once for each `version`. Until it is done, it answers with how far it is. */
+export function useFindings(id: string, version: string | undefined): Resource<FindingsReply> {
+  const path = version && withQuery(`console/${crawlPath(id, '/findings')}`, { version });
+  return useResource<FindingsReply>(path, ({ findings }) => (findings ? undefined : 0));
+}
+
+export function WithFindings(props: { status: CrawlStatus; children(findings: Findings): VNode }): VNode {
+  const { status } = props;
+  const [askedAt, setAskedAt] = useState(Date.now);
+  const records = recordsIn(status);
+  return (
+    <Loaded resource={useFindings(status.id, status.endedAt ?? String(askedAt))}>
+      {({ findings, read }) =>
+        findings ? (
+          <>
+            {status.state === 'running' && (
+              <p class="buttons quiet">
+                The crawl goes on. This is of its first {number(read)} records.
+                <button type="button" onClick={() => setAskedAt(Date.now())}>
+                  Read it again
+                </button>
+              </p>
+            )}
+            {props.children(findings)}
+          </>
+        ) : (
+          <Loading>
+            {read < records
+              ? `Reading the crawl: ${number(read)} of ${number(records)} records…`
+              : 'Finding the pages that hold the broken links…'}
+          </Loading>
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,25 @@
+import type { VNode } from 'preact';
+import { type ConsoleHost, whereaboutsAt } from '../../local/serve/host.js';
+import type { CrawlStatus } from '../../model/status.js';
+import type { Rate } from '../../results/report/timeline.js';
+import { Progress, Settings } from '../sections/progress.js';
+import { Notices, Totals } from '../sections/summary.js';
+import { recordsIn, useFindings } from './findings.js';
+
+/** A larger crawl is read through only for someone who asks for its broken links or its audit. */
+const READ_UNASKED = 25_000;
+
+export function Overview(props: { host: ConsoleHost; status: CrawlStatus; liveRate?: Rate }): VNode {
+  const { host, status, liveRate } = props;
+  const { findings } =
+    useFindings(status.id, recordsIn(status) <= READ_UNASKED ? status.endedAt : undefined).value ?? {};
+  const whereabouts = whereaboutsAt(host, status.id, new URL('.', location.href).href);
+  return (
+    <>
+      <Notices status={status} whereabouts={whereabouts} isLive />
+      <Totals status={status} brokenLinks={findings?.faults.count} rate={liveRate?.pagesPerSecond.at(-1)} />
+      <Progress status={status} rate={liveRate ?? findings?.rate} />
+      <Settings status={status} />
+    </>
+  );
+}

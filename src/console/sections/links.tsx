@@ -1,0 +1,99 @@
+import type { VNode } from 'preact';
+import type { CrawlStatus } from '../../model/status.js';
+import type { Fault, Hop, RedirectChain, Referrer } from '../../results/check/faults.js';
+import { counted } from '../../results/figures.js';
+import type { Findings } from '../../results/report/findings.js';
+import { Card } from '../parts/layout.js';
+import { type Column, Table } from '../parts/table.js';
+import { Badge, FirstAndMore, ofAll, type Tone, toneOfStatus, Url } from '../parts/text.js';
+
+function Hops({ hops }: { hops: Hop[] }): VNode {
+  return (
+    <ol class="hops">
+      {hops.map(({ url, status }, index) => (
+        <li key={index}>
+          <Url url={url} /> {status && <Badge tone={toneOfStatus(status)}>{status}</Badge>}{' '}
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+/** Behind a redirect, the page holds another URL than the broken one, and that is the link to mend. */
+function LinkingPage({ link: { page, text, via } }: { link: Referrer }): VNode {
+  return (
+    <li>
+      <Url url={page} />{' '}
+      {text && (
+        <q class="quiet">
+          <bdi>{text}</bdi>
+        </q>
+      )}
+      {via && via.length > 0 && (
+        <div class="via quiet">
+          links to <Hops hops={via} />
+        </div>
+      )}
+    </li>
+  );
+}
+
+const FAULT_COLUMNS: Column<Fault>[] = [
+  {
+    name: 'URL',
+    cell: ({ url, kind, message }) => (
+      <>
+        <Url url={url} />
+        <div class="quiet">
+          <span class="bad">{message}</span> · {kind}
+        </div>
+      </>
+    ),
+  },
+  {
+    name: 'Linked from',
+    cell: ({ from, pageCount }) =>
+      from.length === 0 ? (
+        <span class="quiet">No page: it is a seed, or in a sitemap</span>
+      ) : (
+        <FirstAndMore items={from.map((link, i) => <LinkingPage key={i} link={link} />)} count={pageCount} />
+      ),
+  },
+];
+
+const CHAIN_ENDS: Record<RedirectChain['end'], [string, Tone]> = {
+  ok: ['Arrives', 'good'],
+  broken: ['Dead end', 'bad'],
+  loop: ['Loop', 'bad'],
+  unseen: ['Not followed', 'plain'],
+};
+
+const CHAIN_COLUMNS: Column<RedirectChain>[] = [
+  { name: 'Chain', cell: ({ hops }) => <Hops hops={hops} /> },
+  { name: 'End', kind: 'word', cell: ({ end }) => <Badge tone={CHAIN_ENDS[end][1]}>{CHAIN_ENDS[end][0]}</Badge> },
+];
+
+export function Links({ status, findings }: { status: CrawlStatus; findings: Findings }): VNode {
+  const { faults, chains, unchecked } = findings;
+  const { fetched } = status.counts;
+  const none = fetched > 0 ? `None on the ${counted(fetched, 'page')} fetched.` : 'No page was fetched to check.';
+  return (
+    <>
+      <Card id="links" title="Broken links" note={ofAll(faults.first.length, faults.count)}>
+        <Table columns={FAULT_COLUMNS} rows={faults.first} first={15} empty={none} />
+        {/* An empty list is an all-clear only for what was looked at. */}
+        <ul class="quiet footnote">
+          {unchecked.map(({ cause, text, details = [] }) => (
+            <li key={cause}>{[text, ...details].join(' ')}</li>
+          ))}
+          <li>
+            Missing anchors {!status.options.checkAssets && 'and assets '}are found by <code>ripplecrawl check</code>.
+          </li>
+        </ul>
+      </Card>
+      <Card title="Redirect chains" note={ofAll(chains.first.length, chains.count)}>
+        <Table columns={CHAIN_COLUMNS} rows={chains.first} first={10} />
+      </Card>
+    </>
+  );
+}
