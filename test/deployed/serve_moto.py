@@ -10,6 +10,7 @@ from threading import Lock
 from moto.awslambda.models import LambdaBackend
 from moto.core.config import default_user_config
 from moto.dynamodb.responses import DynamoHandler
+from moto.events.models import Rule
 from moto.server import ThreadedMotoServer
 from moto.sqs.models import sqs_backends
 from moto.stepfunctions import models as step_functions
@@ -49,9 +50,21 @@ def make_conditional_writes_atomic() -> None:
     DynamoHandler.call_action = answer_alone
 
 
+def keep_events_from_scheduled_rules() -> None:
+    """A rule with no pattern would match every event."""
+    send = Rule.send_to_targets
+
+    def send_unless_scheduled(rule: Rule, *args: object, **kwargs: object) -> None:
+        if not rule.scheduled_expression:
+            send(rule, *args, **kwargs)
+
+    Rule.send_to_targets = send_unless_scheduled
+
+
 run_deployed_state_machines()
 leave_queues_to_the_lambda_host()
 make_conditional_writes_atomic()
+keep_events_from_scheduled_rules()
 # docs/testing-aws.md lists what moto skips, of which it would warn again and again.
 logging.disable(logging.WARNING)
 # It also logs each IsPresent that is false as an error.
