@@ -46,7 +46,7 @@ const SPELLINGS: Partial<Record<Name, Spelling>> = {
   dropParams: { value: '<list>', read: commaList },
   types: { value: '<list>', read: commaList },
   allowRanges: { value: '<list>', read: commaList },
-  headers: { flag: '--header', value: "<'Name: value'>", read: pairs('--header', ':', "'Name: value'") },
+  headers: { flag: '--header', value: '<"Name: value">', read: pairs('--header', ':', '"Name: value"') },
   labels: { flag: '--label', value: '<key=value>', read: pairs('--label', '=', 'key=value') },
   maxWait: { value: '<duration>' },
   maxDuration: { value: '<duration>' },

@@ -14,6 +14,8 @@ const ADVICE: Record<string, string> = {
   nofollow: 'are marked nofollow by the page',
   'no-auto-links': 'are not followed, as automatic links are off and no handler enqueued them',
   dropped: "were dropped by the crawler's next hook",
+  external: 'lead out of the scope, and were only checked',
+  logout: 'would sign the crawl out',
   robots: 'are forbidden by robots.txt',
   'private-address': 'lead to non-public addresses; --allow-private permits those',
 };
@@ -50,7 +52,8 @@ export const noticeLines = (notices: Notice[]): string[] =>
 
 function whyOnlyOnePage({ counts, leftOut, reasons, reason, state, shells, options }: CrawlStatus): string[] {
   if (state !== 'finished' || reason !== 'complete' || counts.fetched !== 1) return [];
-  const causes = byCount({ ...leftOut, ...reasons }).map(
+  const { asset, ...links } = { ...leftOut, ...reasons };
+  const causes = byCount(links).map(
     ([name, n]) => `  ${number(n)} of its links ${ADVICE[name] ?? `ended as ${name}`}.`,
   );
   const render = options.render || shells > 0 ? '' : ' If scripts add its links, try --render.';

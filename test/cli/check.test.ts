@@ -80,11 +80,12 @@ test('anchors are found as a browser finds them', async () => {
     '/a#id:~:text=x',
     '/old#id',
   ];
-  const untold = ['/notes.txt#x', '/app#x', '/stub#x', 'http://elsewhere.example/#x'];
+  const untold = ['/notes.txt#x', '/app#x', '/stub#x', '/merged#x', 'http://elsewhere.example/#x'];
   const { urls, at } = await checked({
     '/': linksTo(...good, ...untold, '#own', '/a#ID', '/a#field', '/a#comment', '/old#lost', '/a#lost'),
     '/a': '<p id=id><a name=name></a><i id=café><i id="a b"><input name=field><!-- <p id=comment> -->',
     '/old': redirectTo('/a'),
+    '/merged': redirectTo('/a#id'),
     '/notes.txt': plainText('x'),
     '/app': '<div id=root></div><script>fill(root)</script>',
     '/stub': '<meta http-equiv=refresh content="0; url=/a">',

@@ -1,4 +1,5 @@
 import { hasAnchor, type PageAnchors } from './anchors.task.js';
+import type { Redirects } from './redirects.js';
 
 /** The links to one fragment of one URL. */
 export interface AnchorLinks {
@@ -12,10 +13,12 @@ export class AnchorIndex {
   /** How many links it has been given. */
   links = 0;
   readonly #ids = new Map<string, Set<string>>();
+  readonly #replacingRedirects = new Set<string>();
   /** By URL and fragment, the pages with a link that is not known to be good. */
   readonly #open = new Map<string, Map<string, string[]>>();
 
-  add(page: string, { ids, fragments }: PageAnchors): void {
+  add(page: string, { ids, fragments, replacesFragment }: PageAnchors): void {
+    if (replacesFragment) this.#replacingRedirects.add(page);
     if (ids) this.#ids.set(page, new Set(ids));
     const waiting = this.#open.get(page);
     for (const fragment of waiting?.keys() ?? []) if (this.#has(page, fragment)) waiting?.delete(fragment);
@@ -25,11 +28,12 @@ export class AnchorIndex {
     }
   }
 
-  /** A fragment follows its link's redirects, to the page that `endOf` names. Only stored pages are judged. */
-  *missing(endOf: (url: string) => string): Generator<AnchorLinks> {
+  /** A fragment follows its link's redirects. Only stored pages are judged. */
+  *missing(redirects: Redirects): Generator<AnchorLinks> {
     for (const [url, open] of this.#open) {
-      const end = endOf(url);
-      if (!this.#ids.has(end)) continue;
+      const path = redirects.pathFrom(url);
+      const end = path.at(-1) ?? url;
+      if (!this.#ids.has(end) || path.some((hop) => this.#replacingRedirects.has(hop))) continue;
       for (const [fragment, pages] of open) if (!this.#has(end, fragment)) yield { url, fragment, pages };
     }
   }

@@ -1,4 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
+import { headerOf } from '../../model/headers.js';
 import { assetsOf } from '../../page/assets.js';
 import { defineTask } from '../../page/pool.js';
 import { linkOf } from '../../page/scan.js';
@@ -11,8 +12,10 @@ export interface PageAnchors {
   ids?: string[];
   /** The fragments that it links to, by URL. */
   fragments: Map<string, Set<string>>;
+  /** It redirects to a URL with a fragment of its own, which takes the place of a link's. */
+  replacesFragment?: boolean;
   /** Whether it loads anything, if that was asked. */
-  hasAssets: boolean;
+  hasAssets?: boolean;
 }
 
 /** The top of the page, and the routes of an app, need no element. */
@@ -23,10 +26,11 @@ const scanner = new TagScanner(['base', 'meta'], /(?:id|name)\s*=|#/);
 export const hasAnchor = (ids: Set<string>, fragment: string): boolean =>
   ids.has(fragment) || ids.has(percentDecode(fragment));
 
-function readAnchors(page: PackedPage & { looksForAssets: boolean }): PageAnchors {
+function readAnchors(page: PackedPage & { isRedirect: boolean; looksForAssets: boolean }): PageAnchors {
   const content = contentOf(page);
   const fragments = new Map<string, Set<string>>();
-  if (!content.isHtml) return { fragments, hasAssets: false };
+  if (page.isRedirect) return { fragments, replacesFragment: headerOf(content.headers, 'location')?.includes('#') };
+  if (!content.isHtml) return { fragments };
   const ids: string[] = [];
   const links = new Set<string>();
   let base: string | undefined;

@@ -48,21 +48,22 @@ export class Checker {
       await this.#coverage.add(entry);
     }
     if (this.options.anchors === false) return;
-    const pages = entries.filter(({ request, result }) => result?.state === 'fetched' && request.key === undefined);
-    await this.#forEachBody(pages, async ({ request }, page) => {
+    const pages = entries.filter(
+      ({ request, result }) => request.key === undefined && (result?.state === 'fetched' || result?.location),
+    );
+    await this.#forEachBody(pages, async ({ request, result }, page) => {
       if (!page) return;
       const looksForAssets = !this.status.options.checkAssets && !this.#coverage.hasAssets;
-      const anchors = await anchorsOf({ ...page, looksForAssets });
+      const anchors = await anchorsOf({ ...page, isRedirect: result?.state !== 'fetched', looksForAssets });
       this.#anchors.add(request.url, anchors);
-      this.#coverage.hasAssets ||= anchors.hasAssets;
+      if (anchors.hasAssets) this.#coverage.hasAssets = true;
     });
   }
 
   async result(): Promise<CheckResult> {
     const faults = this.#faults;
     faults.addRedirects();
-    const endOf = (url: string): string => this.#redirects.pathFrom(url).at(-1) ?? url;
-    for (const links of this.#anchors.missing(endOf)) faults.addMissingAnchor(links);
+    for (const links of this.#anchors.missing(this.#redirects)) faults.addMissingAnchor(links);
     if (faults.count > 0 || this.#redirects.sources.length > 0) await this.#walkAgain();
     return {
       faults: faults.sorted(),
@@ -85,7 +86,7 @@ export class Checker {
       }
       await this.#forEachBody([...wantedOn.keys()], async (entry, page) => {
         const wanted = wantedOn.get(entry) ?? new Set();
-        const withAssets = entry.result?.assets?.some((url) => wanted.has(url)) ?? false;
+        const withAssets = this.status.options.images || (entry.result?.assets ?? []).some((url) => wanted.has(url));
         const found = page && (await linksTo({ ...page, wanted, withAssets }));
         this.#faults.addReferrers(entry.request.url, wanted, found?.links ?? []);
       });

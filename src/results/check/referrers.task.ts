@@ -26,22 +26,24 @@ interface LinkSearch extends PackedPage {
 /** Finds the links of a page or style sheet that lead to the wanted URLs. A link that stands twice alike comes once. */
 function findLinks(page: LinkSearch): { links: FoundLink[] } {
   const content = contentOf(page);
-  const all: { written: string; tag?: Tag }[] = [];
-  let base: string | undefined;
-  scanner.scan(content.isHtml ? content.html : '', content.isXhtml, (tag) => {
-    const written = linkOf(tag);
-    if (written !== undefined) all.push({ written, tag });
-    if (tag.name === 'base') base ??= tag.get('href');
-  });
-  if (page.withAssets) forEachAsset(content, (written, tag) => all.push({ written, tag }));
-
-  const locate = linkLocator(page, content, base);
   const links = new Map<string, FoundLink>();
-  for (const { written, tag } of all) {
-    const target = locate(written);
-    if (!target || !(page.wanted.has(target.url) || page.wanted.has(target.href))) continue;
+  function keepIfWanted(written: string, target: LinkTarget | undefined, tag?: Tag): void {
+    if (!target || !(page.wanted.has(target.url) || page.wanted.has(target.href))) return;
     const text = tag ? textOf(tag, content.html) : '';
     links.set(`${text}\n${written}`, { ...target, written, text });
+  }
+
+  const tags: Tag[] = [];
+  if (content.isHtml) scanner.scan(content.html, content.isXhtml, (tag) => tags.push(tag));
+  const base = tags.find((tag) => tag.name === 'base' && tag.get('href') !== undefined)?.get('href');
+  const locate = linkLocator(page, content, base);
+  for (const tag of tags) {
+    const written = linkOf(tag);
+    if (written !== undefined) keepIfWanted(written, locate(written), tag);
+  }
+  if (page.withAssets) {
+    const locateAsset = linkLocator({ ...page, dropParams: undefined }, content, base);
+    forEachAsset(content, (written, tag) => keepIfWanted(written, locateAsset(written), tag));
   }
   return structuredClone({ links: [...links.values()] });
 }
