@@ -1,6 +1,7 @@
 import type { ResponseContent } from './content.js';
 import { LinkResolver } from './links.js';
 import { type ContentSelectors, mainContent } from './main-content.js';
+import { linkTargets } from './markdown/link-targets.js';
 import { type Section, sectionsOfText } from './markdown/sections.js';
 import { writeSections } from './markdown/writer.js';
 import { parseTree } from './tree.js';
@@ -33,14 +34,6 @@ export function sectionsOf(
   if (!content.isHtml) return isPlainText(content) ? sectionsOfText(content.html) : undefined;
   const { root, base } = parseTree(content.html);
   const resolver = new LinkResolver(url, base, content.encoding);
-  const resolve = options.links === false ? undefined : (href: string) => absolute(href, resolver);
+  const resolve = options.links === false ? undefined : linkTargets(resolver, content.html.length);
   return writeSections(mainContent(root, options), resolve);
-}
-
-/** Unlike a link to follow, one to read keeps its fragment, and may be an address. Scripts and inline data go. */
-function absolute(href: string, resolver: LinkResolver): string | undefined {
-  if (/^\s*(mailto|tel|ftp):/i.test(href)) return URL.parse(href)?.href.replaceAll(' ', '%20');
-  const url = resolver.resolve(href);
-  const mark = href.indexOf('#');
-  return url && mark >= 0 ? url + new URL(href.slice(mark), url).hash : url;
 }

@@ -1,8 +1,8 @@
 import { compile, type Options } from 'css-select';
 import { InputError } from '../../model/errors.js';
-import { type Element, find, findAll, isElement, type Node, textOf } from '../tree.js';
+import { createElement, type Element, find, findAll, isElement, type Node, textOf } from '../tree.js';
 
-const holderOf = (children: Node[]): Element => ({ name: '', attributes: {}, children, parent: undefined });
+const holderOf = (children: Node[]): Element => ({ ...createElement(''), children });
 
 /** Shows css-select the way around our tree. */
 const adapter: Options<Node, Element>['adapter'] = {

@@ -2,13 +2,19 @@
 export interface Mark {
   open: string;
   close: string;
+  /** In how many more blocks it may be repeated. */
+  repeats?: number;
 }
+
+const NO_MARK: Mark = { open: '', close: '' };
 
 /** What Markdown would read as markup anywhere in a line. An underscore inside a word is none. */
 const MARKUP = /[\\`*[\]]|<(?=[a-z/!?]|$)|&(?=#?\w+;)|~(?=~)|(?<=~)~|(?<![a-z\d])_|_(?![a-z\d])/gi;
 const MAY_BE_MARKUP = /[\\`*[\]<&~_]/;
 /** What it would read as markup at the start of one. */
 const BLOCK_MARKUP = /^(?:(?=>|#{1,6}(?: |$)|[-+](?: |$)|[-=|:][-=|: ]*$|\|)|\d{1,9}(?=[.)](?: |$)))/;
+const ENDS_WORD = /[\p{L}\p{N}]/u;
+const STARTS_WORD = /^[\p{L}\p{N}\p{Sc}]/u;
 const UNTIDY_SPACE = /[\t\n\f\r\u00a0]| {2}/;
 const SPACES = /[ \t\n\f\r\u00a0]+/g;
 
@@ -36,6 +42,9 @@ export class Line {
   #code = '';
   /** The space or line break that is due if more text follows. */
   #gap = '';
+  /** The last character of the page's text, which is too dear to read back from `#text`. */
+  #last = '';
+  #endsWord = false;
 
   get isEmpty(): boolean {
     return !this.#text && !this.#code;
@@ -47,10 +56,13 @@ export class Line {
     const text = spaced.trim();
     if (spaced && (!text || spaced[0] !== text[0])) this.space();
     if (!text) return false;
+    if (this.#endsWord && ENDS_WORD.test(this.#last) && STARTS_WORD.test(text)) this.space();
     if (isCode) this.#addCode(text);
     else if (this.isEmpty || this.#gap.includes('\n')) this.addMarkdown(escaped(text).replace(BLOCK_MARKUP, '$&\\'));
     else this.addMarkdown(escaped(text));
-    if (spaced.at(-1) !== text.at(-1)) this.space();
+    this.#last = text.slice(-1);
+    this.#endsWord = false;
+    if (!spaced.endsWith(this.#last)) this.space();
     return true;
   }
 
@@ -63,6 +75,11 @@ export class Line {
     this.#gap ||= ' ';
   }
 
+  /** Asks for a space, if without one two words would run together. */
+  endWord(): void {
+    this.#endsWord = true;
+  }
+
   /** Starts a new line with `gap`, if text stands on both sides. Returns whether one was due already. */
   break(gap: string): boolean {
     const isRepeated = this.#gap === gap;
@@ -72,6 +89,9 @@ export class Line {
 
   /** Returns the text so far, and starts afresh. */
   take(): string {
+    for (const [depth, mark] of this.#written.entries()) {
+      if (mark.repeats && --mark.repeats === 0 && this.marks[depth] === mark) this.marks[depth] = NO_MARK;
+    }
     this.#closeFrom(0);
     const text = this.#text;
     this.#text = '';
@@ -91,6 +111,8 @@ export class Line {
   #prepare(): void {
     const shared = this.#sharedMarks();
     this.#closeFrom(shared);
+    // An exclamation mark would make an image of the link after it.
+    if (this.#last === '!' && this.marks[shared]?.open === '[') this.space();
     if (this.#text) this.#text += this.#gap;
     this.#gap = '';
     for (let i = shared; i < this.marks.length; i++) {

@@ -1,12 +1,12 @@
 import { BLOCKS, HEADINGS, names } from '../tags.js';
 import { type Element, find, findAll, isElement, type Node, removeAll, textOf } from '../tree.js';
 import { codeBlock, isGutter, isPre } from './code.js';
+import { FORMULA } from './formula.js';
 import { gridOf } from './grid.js';
+import { sourceOf } from './image.js';
 import { collapsed, escaped, Line, type Mark } from './line.js';
+import type { Resolve } from './link-targets.js';
 import type { Section } from './sections.js';
-
-/** Makes a link absolute, or refuses it. */
-export type Resolve = (href: string) => string | undefined;
 
 const around = (open: string, close = open): Mark => ({ open, close });
 const [STRONG, EMPHASIS, STRUCK] = [around('**'), around('*'), around('~~')];
@@ -17,6 +17,10 @@ const MARKS = new Map([
 const CODE = names('code kbd samp tt');
 /** Each level of lists and quotes indents all its lines again, so deeper ones are written flat. */
 const DEEPEST_INDENT = 12;
+/** A link around blocks is repeated in each, up to this many. */
+const MOST_BLOCKS_IN_LINK = 8;
+/** Style sheets often set the elements in one of these apart, with no space between them in the HTML. */
+const LAYOUT = names('div li a button td');
 
 const isHeading = ({ name }: Element): boolean => HEADINGS.has(name);
 const idOf = ({ name, attributes }: Element): string | undefined =>
@@ -70,12 +74,17 @@ class Writer {
     if (name === 'a') this.#link(node);
     else if (name === 'br') this.#break();
     else if (name === 'img') this.#image(node);
+    else if (name === FORMULA) this.#line.addMarkdown(textOf(node));
     else if (CODE.has(name)) this.#code(node);
     else this.#marked(node, this.#inCode ? undefined : MARKS.get(name));
   }
 
-  #children({ children }: Element): void {
-    for (const child of children) this.#write(child);
+  #children({ name, children }: Element): void {
+    const isLayout = children.length > 1 && !this.#inCode && LAYOUT.has(name) && children.every(isElement);
+    for (const child of children) {
+      this.#write(child);
+      if (isLayout && child !== children.at(-1)) this.#line.endWord();
+    }
   }
 
   #marked(element: Element, mark: Mark | undefined): void {
@@ -89,18 +98,14 @@ class Writer {
 
   #link(element: Element): void {
     const { href } = element.attributes;
-    const url = href === undefined || (this.#inHeading && href.startsWith('#')) ? undefined : this.#target(href);
-    this.#marked(element, url ? around('[', `](${url})`) : undefined);
+    const url = href === undefined || (this.#inHeading && href.startsWith('#')) ? undefined : this.resolve?.(href);
+    this.#marked(element, url ? { open: '[', close: `](${url})`, repeats: MOST_BLOCKS_IN_LINK } : undefined);
   }
 
-  #image({ attributes }: Element): void {
-    const { alt = '', src, 'data-src': lazy = src } = attributes;
-    const url = lazy && this.#target(lazy);
-    if (url) this.#line.addMarkdown(`![${escaped(collapsed(alt).trim())}](${url})`);
-  }
-
-  #target(href: string): string | undefined {
-    return this.resolve?.(href)?.replace(/[()\\]/g, '\\$&');
+  #image(image: Element): void {
+    const source = sourceOf(image);
+    const url = source && this.resolve?.(source);
+    if (url) this.#line.addMarkdown(`![${escaped(collapsed(image.attributes.alt ?? '').trim())}](${url})`);
   }
 
   #code(element: Element): void {

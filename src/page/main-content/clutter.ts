@@ -1,0 +1,119 @@
+import { CONTAINERS } from '../tags.js';
+import { type Element, findAll, hasInside, isElement, type Test, tagged, textOf } from '../tree.js';
+import type { PageKind } from './kind.js';
+import { pathTo } from './landmarks.js';
+import { named, openingOf } from './names.js';
+import { drop, lengthOf, sum } from './weight.js';
+
+const isImage = tagged('img');
+const isQuote = tagged('blockquote');
+const isHeaderCell = tagged('th');
+const isButton = named('btn button');
+const isFilter = named('filters? facets? sort dropdown toc');
+
+const isAroundArticle = named(`author byline bio meta date dateline timestamp tags caption credit rating print
+  related recommended popular trending read-more more-stories post-nav toc table-of-contents sidebar widget-area footer
+  share sharing social cta subscribe subscription signup promo sponsored ads? advert banner`);
+const isAroundPost = named(`signature sig avatar flair badges? stats post-profile user-extras user-title user-info
+  user-details author-info author-pane reactions? likes share actions? buttons controls tools menu dropdown pagination
+  notices? guest cta related similar suggested sidebar footer`);
+const isAroundProduct = named(`reviews? related recommendations? recommended upsell cross-sell recently promo cart share
+  menu nav navigation sidebar footer`);
+
+/** The headings of boxes that lead away from the page. */
+const LEADS_AWAY = new RegExp(
+  `^(?:${[
+    '(?:related|similar|recommended|suggested|more|latest|recent|popular|trending|other|most)(?: \\w+){0,2} ' +
+      '(?:posts|articles|stories|news|products|items|threads|topics|content|resources|read|popular|for you)',
+    'related|recently viewed.*|more from .*|read (?:next|more)|up next|keep reading|from (?:the|our) blog',
+    'you (?:may|might) (?:also )?(?:like|enjoy|be interested).*|(?:customers|people) (?:also|who).*|frequently bought.*',
+    'about the authors?|share this.*|subscribe to.*|sign up for.*|leave a (?:comment|reply).*|table of contents',
+  ].join('|')}):?$`,
+  'i',
+);
+
+function leadsAway(element: Element): boolean {
+  const opening = CONTAINERS.has(element.name) ? openingOf(element) : '';
+  return lengthOf(element) > opening.length && LEADS_AWAY.test(opening);
+}
+
+/** A button that opens a panel is its heading, and stays. */
+function isControl(element: Element): boolean {
+  const { name, attributes } = element;
+  if (lengthOf(element) >= 40 || attributes['aria-expanded'] !== undefined) return false;
+  return name === 'label' || attributes.role === 'button' || isButton(element);
+}
+
+/** Three or more pictures, each with a link and a few words. */
+function isRowOfCards({ children }: Element): boolean {
+  const isCard: Test = (part) =>
+    part.name !== 'p' && part.name !== 'tr' && part.linked > 15 && lengthOf(part) < 500 && hasInside(part, isImage);
+  const parts = children.filter(isElement).filter((part) => lengthOf(part) > 0);
+  return parts.length >= 3 && parts.every(isCard);
+}
+
+interface ClutterRule {
+  on: PageKind[];
+  test: Test;
+  /** An element with more than this share of the prose is the content, whatever it looks like. */
+  most?: number;
+}
+
+/** No rule applies to a manual. */
+const RULES: ClutterRule[] = [
+  { on: ['article', 'thread', 'product', 'other'], test: isControl },
+  { on: ['article', 'thread', 'product', 'other'], test: leadsAway, most: 0.4 },
+  { on: ['article', 'product', 'other'], test: ({ name, paragraphs }) => name === 'form' && paragraphs < 300 },
+  { on: ['article'], test: isAroundArticle },
+  { on: ['article'], test: ({ name, attributes }) => name === 'figcaption' || attributes.itemprop === 'author' },
+  { on: ['article'], test: isRowOfCards, most: 0.4 },
+  { on: ['thread'], test: isAroundPost },
+  { on: ['thread'], test: (element) => element.name === 'aside' && !hasInside(element, isQuote) },
+  { on: ['product'], test: isAroundProduct, most: 0.7 },
+  { on: ['product', 'other'], test: (element) => isFilter(element) && !hasInside(element, isImage) },
+];
+
+/** Running text, code and tables of data lose no part of themselves, whatever it is called. */
+function isIndivisible(element: Element): boolean {
+  const { name, paragraphs } = element;
+  return name === 'pre' || (name === 'p' && paragraphs > 0) || (name === 'table' && hasInside(element, isHeaderCell));
+}
+
+const findParts = (content: Element, passes: Test): Element[] => {
+  const found: Element[] = [];
+  findAll(content, (element) => (passes(element) && found.push(element) > 0) || isIndivisible(element));
+  return found;
+};
+
+/** Removes what stands among the content of this kind of page, and is no part of it. */
+export function removeClutter(content: Element, kind: PageKind, title: Element | undefined): void {
+  if (kind === 'manual') return;
+  const aroundTitle = pathTo(title);
+  const mayGo: Test = (element) => element.code === 0 && !aroundTitle.has(element);
+  for (const { test, most = 0.3 } of RULES.filter(({ on }) => on.includes(kind))) {
+    const found = findParts(
+      content,
+      (element) => element.prose <= most * content.prose && mayGo(element) && test(element),
+    );
+    // A rule that would take most of the page has mistaken a list of posts or products for something else.
+    if (sum(found, lengthOf) <= Math.max(most, 0.5) * lengthOf(content)) drop(content, found);
+  }
+  const isRepeat = repeats();
+  drop(
+    content,
+    findParts(content, (element) => isRepeat(element) && mayGo(element)),
+  );
+}
+
+const isRepeatable = tagged('div section article aside ul li blockquote figure a');
+
+/** Makes a test for a box whose text came before: a copy for small screens, a carousel's loop, a quoted post. */
+function repeats(): Test {
+  const seen = new Set<string>();
+  return (element) => {
+    const length = lengthOf(element);
+    const isWrapped = element.parent !== undefined && lengthOf(element.parent) === length;
+    if (length < 80 || length > 50_000 || isWrapped || !isRepeatable(element)) return false;
+    return seen.size === seen.add(textOf(element).replace(/\s+/g, '')).size;
+  };
+}

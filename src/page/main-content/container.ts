@@ -1,0 +1,34 @@
+import { type Element, findAll, isElement, type Test, tagged } from '../tree.js';
+import { isMain, pathTo } from './landmarks.js';
+import { longest } from './weight.js';
+
+const isPartOfText = tagged('p ul ol li dl dd blockquote table tbody tr pre');
+
+/** The innermost container that passes, as all around it do. It has all the code blocks. */
+export function innermost(root: Element, passes: Test): Element {
+  const isNext: Test = (child) => child.code === root.code && passes(child);
+  let container = root;
+  for (let element: Element | undefined = root; element; element = element.children.filter(isElement).find(isNext)) {
+    if (!isPartOfText(element)) container = element;
+  }
+  return container;
+}
+
+/**
+ * The part of a page that has most of its prose, if it is the page's one `article`, or if what it leaves out is only
+ * labels or links.
+ */
+export function proseContainer(root: Element, title: Element | undefined): Element {
+  const hasMostProse: Test = ({ prose }) => prose >= Math.max(1000, 0.75 * root.prose);
+  const article = longest(findAll(root, tagged('article')));
+  if (article && hasMostProse(article) && article.code === root.code) return article;
+
+  const aroundTitle = pathTo(title);
+  const leavesLabels: Test = ({ paragraphs }) => paragraphs >= 0.95 * root.paragraphs;
+  const leavesLinks: Test = ({ prose, linked }) =>
+    !isMain(root) && root.linked - linked > Math.max((root.prose - prose) / 2, root.prose / 20);
+  return innermost(
+    root,
+    (part) => hasMostProse(part) && (!title || aroundTitle.has(part)) && (leavesLabels(part) || leavesLinks(part)),
+  );
+}

@@ -1,0 +1,15 @@
+import { ancestorsOf, type Element, findAll, type Test } from '../tree.js';
+import { lengthOf, longest } from './weight.js';
+
+export const isMain: Test = ({ name, attributes }) => name === 'main' || attributes.role === 'main';
+export const isTitle: Test = (element) => element.name === 'h1' && lengthOf(element) > 0;
+
+/** The title and the elements around it. */
+export const pathTo = (title: Element | undefined): Set<Element> => new Set(title && [title, ...ancestorsOf(title)]);
+
+/** The element that the page marks as its main content, unless nearly all the text is elsewhere. */
+export function markedMain(page: Element): Element | undefined {
+  const main = longest(findAll(page, isMain));
+  if (!main || lengthOf(main) === 0) return undefined;
+  return page.paragraphs - main.paragraphs > Math.max(500, 6 * lengthOf(main)) ? undefined : main;
+}
