@@ -13,6 +13,7 @@ import type { ExportTotals } from './export/selection.js';
 import { toRecord } from './record.js';
 import { batchesOf, type CrawlSource, type Entry } from './source.js';
 import { type StoredPage, toStoredPage, withMembers } from './stored-page.js';
+import type { Whereabouts } from './whereabouts.js';
 import { type Explanation, explain } from './why.js';
 
 /** A crawl's results, also while it runs. */
@@ -21,6 +22,8 @@ export class StoredCrawl {
     private readonly source: CrawlSource,
     /** Lets go of the crawl's files. */
     readonly close: () => Promise<void>,
+    /** How the commands that the report suggests name the crawl. */
+    private readonly whereabouts?: Whereabouts,
   ) {}
 
   status(): Promise<CrawlStatus> {
@@ -70,7 +73,7 @@ export class StoredCrawl {
 
   /** Writes one self-contained HTML file. */
   async report(to: Destination): Promise<void> {
-    return (await import('./report/report.js')).writeReport(this.source, to);
+    return (await import('./report/report.js')).writeReport(this.source, to, { whereabouts: this.whereabouts });
   }
 }
 
