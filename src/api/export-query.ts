@@ -4,16 +4,15 @@ import { type ExportPlan, exportSchema, parseExport } from '../results/export/op
 
 type Option = keyof typeof exportSchema.shape;
 
-export const switchParameter = z.stringbool({ error: 'must be true or false' }).optional();
+export const switchParameter = z.stringbool({ error: 'must be true or false' }).meta({ type: 'boolean' }).optional();
 
 function parameterOf(option: Option): z.ZodType {
   const schema = exportSchema.shape[option].unwrap();
   const { type, description = '', enum: choices, items } = z.toJSONSchema(schema);
-  const values = choices ?? (items as { enum?: string[] } | undefined)?.enum;
-  const meaning = values ? `${description}: ${values.join(', ')}` : description;
-  if (type === 'boolean') return switchParameter.describe(meaning);
-  if (type === 'integer') return z.coerce.number({ error: 'must be a number' }).optional().describe(meaning);
-  return (type === 'array' ? z.array(z.string()) : z.string()).optional().describe(meaning);
+  if (type === 'boolean') return switchParameter.describe(description);
+  if (type === 'integer') return z.coerce.number({ error: 'must be a number' }).optional().describe(description);
+  const value = z.string().meta({ enum: choices ?? (items as { enum?: string[] } | undefined)?.enum });
+  return (type === 'array' ? z.array(value) : value).optional().describe(description);
 }
 
 /** They only read the text. `planOf` checks the values. */
