@@ -1,6 +1,6 @@
 import { endCrawl, resumeCrawl, startCrawl } from '../engine/loop/lifecycle.js';
 import { ConflictError, InputError } from '../model/errors.js';
-import { DEFAULTS } from '../model/options.js';
+import { DEFAULTS, type Options, type Settings } from '../model/options.js';
 import { hasCode } from '../model/program.js';
 import type { Seed } from '../model/seeds.js';
 import type { Ending } from '../model/status.js';
@@ -42,7 +42,7 @@ async function create(backend: Backend, id: string, run: RunRequest, schedule?: 
     const earlier = run.since && (await readEarlier(backend, run.since.id));
     // A caller goes on from the earlier crawl's seeds and options. A schedule has what its owner last deployed.
     const inherited = schedule === undefined ? earlier : undefined;
-    const cleared = earlier && !inherited && { ...mapToUndefined(earlier.settings), ...DEFAULTS };
+    const cleared = earlier && !inherited && backToDefaults(earlier.settings);
     const hasSeeds = run.seeds.length + run.seedLists.length > 0;
     crawl = await startCrawl(backend, {
       id,
@@ -65,8 +65,10 @@ async function create(backend: Backend, id: string, run: RunRequest, schedule?: 
   return crawl;
 }
 
-const mapToUndefined = (object: object): object =>
-  Object.fromEntries(Object.keys(object).map((name) => [name, undefined]));
+/** Options that take the place of all these settings, so that none of them is inherited. */
+function backToDefaults(settings: Settings): Options {
+  return { ...Object.fromEntries(Object.keys(settings).map((name) => [name, undefined])), ...DEFAULTS };
+}
 
 async function readEarlier({ table }: Backend, id: string): Promise<CrawlRow> {
   const earlier = (await readCrawl(table, id)).value;
@@ -79,8 +81,7 @@ async function readEarlier({ table }: Backend, id: string): Promise<CrawlRow> {
 function checkReusable(crawl: CrawlRow): void {
   refuseIfBeingDeleted(crawl);
   // Its seeds are let past the guard, so a caller must not add to them.
-  if (crawl.trustSeeds)
-    throw new Refusal(403, 'This crawl was not started through the API. Go on with it in its folder.');
+  if (crawl.trustSeeds) throw new Refusal(403, 'This crawl was not started through the API. Use it in its folder.');
 }
 
 async function relaunch(backend: Backend, crawl: CrawlRow): Promise<void> {

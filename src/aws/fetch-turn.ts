@@ -32,6 +32,11 @@ export async function fetchTurn(stack: Stack, message: TurnMessage, deadline: nu
   let web: OpenWeb | undefined;
   let run: number | undefined;
   let isStale = false;
+  // One after another, so that none is left half done when Lambda freezes the process.
+  let waking = Promise.resolve();
+  function wake(): void {
+    waking = waking.then(() => wakeLoop(stack, message.crawl));
+  }
 
   const worker: Worker = {
     timing,
@@ -42,6 +47,7 @@ export async function fetchTurn(stack: Stack, message: TurnMessage, deadline: nu
       web = await openWeb(stack, crawl);
       return { web, memory: memories.memo(crawl.id) };
     },
+    onWorkShared: wake,
     onCommit(segment) {
       for (const { state } of recordsIn(segment)) count(states, state);
     },
@@ -59,8 +65,8 @@ export async function fetchTurn(stack: Stack, message: TurnMessage, deadline: nu
     await endCrawl(ports, message.crawl, run, { state: 'failed', reason: 'error', message: error.message });
   } finally {
     clearInterval(watch);
-    if (!isStale) await wakeLoop(stack, message.crawl);
-    await web?.close();
+    if (!isStale) wake();
+    await Promise.all([waking, web?.close()]);
     stack.publish({ PagesFetched: states.fetched ?? 0, PagesFailed: states.failed ?? 0 });
   }
 }
