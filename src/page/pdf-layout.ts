@@ -23,6 +23,7 @@ const PARAGRAPH_GAP = 1.6;
 /** How much larger than the body a heading is set, at least. */
 const HEADING_SCALE = 1.12;
 const LONGEST_HEADING = 200;
+const RUNNING_FROM_PAGES = 3;
 const BULLET = /^[•◦▪‣●■]\s*/;
 
 export function linesOf(runs: TextRun[]): PdfLine[] {
@@ -45,8 +46,10 @@ export function linesOf(runs: TextRun[]): PdfLine[] {
 export function sectionsOfLines(pages: PdfLine[][]): Section[] {
   const sizes = headingSizesOf(pages.flat());
   const sections: Section[] = [{ level: 0, heading: '', blocks: [] }];
+  const running = runningLinesOf(pages);
   for (const [index, lines] of pages.entries()) {
-    for (const { text, size } of paragraphsOf(lines)) {
+    const kept = lines.filter((line) => !running.has(line) || sizes.includes(line.size));
+    for (const { text, size } of paragraphsOf(kept)) {
       const level = text.length <= LONGEST_HEADING && /\p{L}/u.test(text) ? Math.min(sizes.indexOf(size) + 1, 6) : 0;
       if (level > 0) sections.push({ level, heading: text, anchor: `page=${index + 1}`, blocks: [] });
       const plain = escaped(text).replace(/^[#>|]/, '\\$&');
@@ -54,6 +57,25 @@ export function sectionsOfLines(pages: PdfLine[][]): Section[] {
     }
   }
   return sections.filter(({ blocks }) => blocks.length > 0);
+}
+
+/** Headers and footers: first and last lines that several pages have in one place, alike but for the page's number. */
+function runningLinesOf(pages: PdfLine[][]): Set<PdfLine> {
+  const alike = new Map<string, PdfLine[]>();
+  for (const [page, lines] of pages.entries()) {
+    for (const line of lines.length > 1 ? [lines[0], lines.at(-1)] : []) {
+      if (!line || line.text.length > LONGEST_HEADING) continue;
+      const { text, y } = line;
+      const renumbered = [...text.matchAll(/\d+/g)].map(
+        ({ 0: digits, index }) =>
+          `${text.slice(0, index)}#${Number(digits) - page}${text.slice(index + digits.length)}`,
+      );
+      for (const key of [text, ...renumbered].map((form) => `${Math.round(y)} ${form}`)) {
+        alike.get(key)?.push(line) ?? alike.set(key, [line]);
+      }
+    }
+  }
+  return new Set([...alike.values()].filter((lines) => lines.length >= RUNNING_FROM_PAGES).flat());
 }
 
 /** Largest first. The body is in the size that most of the text has. */

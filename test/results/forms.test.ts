@@ -162,6 +162,13 @@ describe('faults', () => {
     expect(chunks[1]).toMatchObject({ headings: ['Pruning', 'Tools'], anchor: 'page=2' });
   });
 
+  test("a PDF's Markdown leaves out running headers and page numbers", async () => {
+    const page = (i: number) => ['Almanac', `${i * 7} crates`, `Page ${i + 1} of 3`].map((text) => [text, 10, 30]);
+    const source = crawlOf({ '/': { body: pdfOf(...(times(3, page) as never[])), type: 'application/pdf' } });
+    const [{ markdown, text }] = jsonLines(await exported(source, { with: ['markdown', 'text'] }));
+    expect([markdown, text.split('\n').length]).toEqual(['0 crates\n\n7 crates\n\n14 crates', 9]);
+  });
+
   test('the library has the text of a PDF too', async () => {
     const stored = new StoredCrawl(pdfs, async () => {});
     const [whole, cut] = [await stored.page(`${SITE}/guide`), await stored.page(`${SITE}/cut.pdf`)];
