@@ -1,4 +1,5 @@
-// Bundles the command line, because Node takes longer to load its hundreds of modules than to crawl a small site.
+// Bundles the command line, the library and the pool's threads, because Node takes longer to load their hundreds of
+// modules than to crawl a small site.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
@@ -6,10 +7,12 @@ import { ESM_BUNDLE } from '../dist/infra/esm-bundle.js';
 
 const OUT = 'dist/bin';
 
-/** What every crawl loads. Other packages stay outside, and are loaded by the commands that need them. */
+/**
+ * What every crawl loads. Other dependencies stay outside, and are loaded by the commands that need them. Those of the
+ * command line alone are development dependencies, and so are always bundled.
+ */
 const INLINED = [
   '@exodus/bytes',
-  'commander',
   'encoding-sniffer',
   'entities',
   'fastest-levenshtein',
@@ -26,7 +29,11 @@ const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json
 
 rmSync(OUT, { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: { ripplecrawl: 'dist/src/cli/main.js', 'pool-worker': 'dist/src/page/pool-worker.js' },
+  entryPoints: {
+    ripplecrawl: 'dist/src/cli/main.js',
+    index: 'dist/src/index.js',
+    'pool-worker': 'dist/src/page/pool-worker.js',
+  },
   outdir: OUT,
   ...ESM_BUNDLE,
   splitting: true,
