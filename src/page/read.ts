@@ -3,11 +3,9 @@ import type { Settings } from '../model/options.js';
 import type { QueuedUrl } from '../model/queued-url.js';
 import type { Reading } from '../model/reading.js';
 import type { Reply } from '../model/reply.js';
-import { paramDropper } from '../policy/drop-params.js';
-import { ResponseContent } from './content.js';
 import { contentTypeOf, parseOptionsOf } from './examine.js';
 import { examine } from './examine.task.js';
-import { isShell, renderFilter } from './shell.js';
+import { renderFilter } from './shell.js';
 import { readSitemap } from './sitemap.js';
 
 export type PageReader = (request: QueuedUrl, reply: Reply) => Promise<Reading>;
@@ -22,7 +20,7 @@ export async function createReader(settings: Settings, hooks: Hooks): Promise<Pa
     const { url } = request;
     const { status, headers, body, compressed } = reply;
     if (request.role === 'sitemap') {
-      return status < 300 && body ? readSitemap(url, body, paramDropper(settings.dropParams)) : { facts: {} };
+      return status < 300 && body ? readSitemap(url, body, options) : { facts: {} };
     }
     if (!body) return { facts: { contentType: contentTypeOf(headers) } };
     const examined = await examine({ url, status, headers, body, compressed, options });
@@ -30,7 +28,7 @@ export async function createReader(settings: Settings, hooks: Hooks): Promise<Pa
     facts.bodyHash = bodyHash;
     const reading: Reading = { facts, outlinks, warc };
     if (!outlinks || request.role) return reading;
-    if (!isRendered(url) && isShell(new ResponseContent(headers, body))) reading.isShell = true;
+    if (examined.isShell && !isRendered(url)) reading.isShell = true;
     // A page whose handler failed leads nowhere.
     return visit ? { ...reading, outlinks: undefined, ...(await visit(request, reply, examined)) } : reading;
   };

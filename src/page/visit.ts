@@ -1,7 +1,7 @@
 import type { Handler, Hooks, Link, VisitContext } from '../model/definition.js';
 import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
-import type { Settings } from '../model/options.js';
+import { type Settings, usesBrowser } from '../model/options.js';
 import type { QueuedUrl } from '../model/queued-url.js';
 import type { Outlinks, Reading } from '../model/reading.js';
 import type { Reply } from '../model/reply.js';
@@ -26,7 +26,7 @@ export function createVisitor(settings: Settings, hooks: Hooks): Visitor {
     const enqueued: CrawlRequest[] = [];
     let dataBytes = 0;
     const seen = pageContext(request, reply, parsed);
-    const resolver = new LinkResolver(request.url, base, seen.page.linkEncoding);
+    const resolver = new LinkResolver(request.url, base, seen.page.linkEncoding, usesBrowser(settings));
     const actions: Pick<VisitContext, 'enqueue' | 'emit'> = {
       enqueue(links) {
         for (const request of toRequests([links].flat(), resolver)) enqueued.push(request);

@@ -91,7 +91,7 @@ function lacks(name: string): (error: NodeJS.ErrnoException) => never {
   };
 }
 
-function findProgram(setting: string | undefined, playwrightsOwn: string): string {
+export function findProgram(setting: string | undefined, playwrightsOwn: string): string {
   const folders = process.env.PATH?.split(delimiter).filter(Boolean) ?? [];
   const onPath = (name: string): string[] => folders.map((folder) => join(folder, name));
   const places = setting
