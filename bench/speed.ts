@@ -3,15 +3,22 @@ import { cpus } from 'node:os';
 import { rendering } from './render.js';
 import { api, bundles } from './speed/api.js';
 import { commands } from './speed/commands.js';
-import { handler, manuals } from './speed/manuals.js';
-import { manyHosts, scale } from './speed/scale.js';
+import { handler, jdk, manuals } from './speed/manuals.js';
+import { realSite } from './speed/real-site.js';
+import { refresh } from './speed/refresh.js';
+import { manyHosts, scale, shapes } from './speed/scale.js';
 import { slowPages } from './speed/slow-pages.js';
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   manuals,
+  jdk,
+  realSite,
   handler,
+  refresh,
   slowPages,
-  scale,
+  shapes,
+  scale: scale(100_000),
+  million: scale(1_000_000),
   manyHosts,
   commands,
   api,

@@ -15,20 +15,12 @@ const run = (command: string[], exits?: number[]): Promise<Measure> =>
 
 export const HANDLER_MODULE = join(SCRIPTS, 'heading.ts');
 
-export const ripplecrawl: Crawler = (url, ...more) =>
-  run([
-    ...RIPPLECRAWL,
-    'crawl',
-    url,
-    '--out',
-    'out',
-    '--json',
-    '--concurrency',
-    CONNECTIONS,
-    '--host-concurrency',
-    CONNECTIONS,
-    ...more,
-  ]);
+const AT_ONCE = ['--concurrency', CONNECTIONS, '--host-concurrency', CONNECTIONS];
+
+/** Crawls into `out`, with as many connections as the others get. */
+export const CRAWL = [...RIPPLECRAWL, 'crawl', '--out', 'out', '--json', ...AT_ONCE];
+
+export const ripplecrawl: Crawler = (url, ...more) => run([...CRAWL, url, ...more]);
 
 /** Installs npm packages apart from the project's own, once, and returns their folder. */
 export function installPeers(name: string, packages: string[]): string {
@@ -56,10 +48,10 @@ export const scrapy: Crawler = (url) => {
 };
 
 /** Exit code 8 means that some link was broken. */
-export const wget: Crawler = (url) =>
-  run(
-    ['wget', '-q', '-r', '-l', 'inf', '--follow-tags=a,area,frame,iframe', '--warc-file=pages', '--delete-after', url],
-    [0, 8],
-  );
+const WGET_EXITS = [0, 8];
+const WGET = 'wget -q -r -l inf --follow-tags=a,area,frame,iframe --warc-file=pages --delete-after'.split(' ');
+const WGET2 = 'wget2 -q -r -l 1000 --max-threads=8'.split(' ');
 
-export const wget2: Crawler = (url) => run(['wget2', '-q', '-r', '-l', '1000', '--max-threads=8', url], [0, 8]);
+export const wget: Crawler = (url, ...more) => run([...WGET, ...more, url], WGET_EXITS);
+
+export const wget2: Crawler = (url, ...more) => run([...WGET2, ...more, url], WGET_EXITS);

@@ -4,6 +4,9 @@ import { freePort, waitFor } from './ports.js';
 
 export const LEVELS = 12;
 export const LEVEL_WIDTH = 200;
+export const SMALL_PAGE_BYTES = 740;
+export const SITEMAPS = 10;
+export const SITEMAP_URLS = 50_000;
 
 /** Linux answers on all of 127.0.0.0/8. */
 export const addressOf = (host: number): string => `127.1.${Math.floor(host / 250)}.${(host % 250) + 1}`;

@@ -31,12 +31,17 @@ async function compare(
   return bars;
 }
 
+const CRAWLERS = { Ripplecrawl: ripplecrawl, Crawlee: crawlee, Scrapy: scrapy, wget, wget2 };
+
 export async function manuals(): Promise<void> {
   const row = table(...COLUMNS);
-  const crawlers = { Ripplecrawl: ripplecrawl, Crawlee: crawlee, Scrapy: scrapy, wget, wget2 };
-  await compare('PostgreSQL', crawlers, row);
-  await compare('Python', crawlers, row);
-  const chart = barChart("Seconds to crawl the JDK's API docs (less is better)", await compare('JDK', crawlers, row));
+  await compare('PostgreSQL', CRAWLERS, row);
+  await compare('Python', CRAWLERS, row);
+}
+
+export async function jdk(): Promise<void> {
+  const bars = await compare('JDK', CRAWLERS, table(...COLUMNS));
+  const chart = barChart("Seconds to crawl the JDK's API docs (less is better)", bars);
   writeFileSync(join(ROOT, 'docs/speed.svg'), chart);
 }
 

@@ -17,8 +17,8 @@ const DEBIAN_PACKAGES =
 
 export interface Served {
   url: string;
-  /** The HTML pages served since the last call. The server's log is the one judge that all crawlers share. */
-  takePages(): Promise<Set<string>>;
+  /** The paths of a type whose bodies were sent since the last call. The server's log is the one judge that all crawlers share. */
+  takePages(type?: string): Promise<Set<string>>;
 }
 
 /** Serves a folder on loopback while `use` runs. */
@@ -41,11 +41,13 @@ export async function withNginx(root: string, use: (served: Served) => Promise<v
     stdio: 'inherit',
   });
   const url = `http://127.0.0.1:${port}/index.html`;
-  async function takePages(): Promise<Set<string>> {
+  async function takePages(type = 'text/html'): Promise<Set<string>> {
     await sleep(50);
     const lines = readFileSync(log, 'utf8').split('\n');
     truncateSync(log);
-    return new Set(lines.flatMap((line) => /^GET 200 text\/html (.*)/.exec(line)?.[1] ?? []));
+    return new Set(
+      lines.filter((line) => line.startsWith(`GET 200 ${type}`)).map((line) => line.replace(/^(\S+ ){3}/, '')),
+    );
   }
   try {
     await waitFor(url);
