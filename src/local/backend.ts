@@ -50,7 +50,7 @@ export async function openLocalBackend({ table, blobs }: Store, terms: LocalTerm
   }
 
   async function runToEnd({ id, run }: CrawlRow, signal: AbortSignal): Promise<void> {
-    await update<OpenRun>(table, openRunKey(id), () => ({ isCutShort: false }));
+    await update<OpenRun>(table, openRunKey(id), () => ({ isCutShort: signal.aborted }));
     const status = await runLoop(backend, id, { hooks: terms.program?.().hooks, signal }).catch((error: unknown) => {
       logFault(backend, `The crawl ${id} failed`, error);
       return readStatus(table, id);

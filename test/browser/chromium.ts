@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import axe from 'axe-core';
 import { type Browser, chromium, type Page } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
+import { findProgram } from '../../src/render/launch.js';
 
 /** A folder in which to keep a picture of each screen that is reviewed. */
 const { SCREENSHOTS } = process.env;
@@ -20,7 +21,10 @@ afterAll(async () => (await browser)?.close());
 
 /** A tab of its own. The test fails if a script in it throws, or if it asks another origin for anything. */
 export async function openTab(url: string, options = {}) {
-  browser ??= chromium.launch({ executablePath: '/usr/bin/chromium', args: [ONLY_LOOPBACK] });
+  browser ??= chromium.launch({
+    executablePath: findProgram(undefined, chromium.executablePath()),
+    args: [ONLY_LOOPBACK],
+  });
   const context = await (await browser).newContext({ reducedMotion: 'reduce', ...options });
   const page = await context.newPage();
   const complaints: string[] = [];
@@ -39,7 +43,7 @@ export async function openTab(url: string, options = {}) {
 }
 
 export const shows = (page: Page, text: string | RegExp) =>
-  page.getByText(text).filter({ visible: true }).first().waitFor({ timeout: 90_000 });
+  page.getByText(text).filter({ visible: true }).first().waitFor({ timeout: 60_000 });
 
 export const card = (page: Page, title: string) =>
   page.locator('section', { has: page.getByRole('heading', { name: title, exact: true }) });

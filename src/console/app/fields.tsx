@@ -47,9 +47,12 @@ function labelOf(name: string): string {
   return capitalized(words.join(' '));
 }
 
+/** A control's name hides the form's own property of that name, and one option is called `remove`. */
+const controlName = ({ name }: FieldSpec): string => `field-${name}`;
+
 function Control({ spec, describedBy }: { spec: FieldSpec; describedBy: string }): VNode {
-  const { name, schema, preset } = spec;
-  const shared = { name, 'aria-describedby': describedBy };
+  const { schema, preset } = spec;
+  const shared = { name: controlName(spec), 'aria-describedby': describedBy };
   const placeholder = typeof preset === 'object' ? undefined : preset?.toString();
   switch (kindOf(spec)) {
     case 'toggle':
@@ -85,7 +88,7 @@ function Field({ spec }: { spec: FieldSpec }): VNode {
         <div class="buttons">
           {schema.items?.enum?.map((choice) => (
             <label key={choice} class="toggle">
-              <input type="checkbox" name={name} value={choice} /> {choice}
+              <input type="checkbox" name={controlName(spec)} value={choice} /> {choice}
             </label>
           ))}
         </div>
@@ -140,7 +143,7 @@ function parse(spec: FieldSpec, text: string): unknown {
 export function readFields(form: HTMLFormElement, specs: FieldSpec[]): Record<string, unknown> {
   const data = new FormData(form);
   function valueIn(spec: FieldSpec): unknown {
-    const { name, preset } = spec;
+    const [name, preset] = [controlName(spec), spec.preset];
     if (kindOf(spec) === 'toggle') return data.has(name) === Boolean(preset) ? undefined : data.has(name);
     if (kindOf(spec) === 'choices') return data.has(name) ? data.getAll(name) : undefined;
     const text = String(data.get(name) ?? '').trim();

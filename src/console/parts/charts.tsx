@@ -38,7 +38,13 @@ export function Ripples({ pages, isSpreading }: { pages: number[]; isSpreading: 
   const rings = pages.map((_, level) => {
     const share = sum(pages.slice(0, level + 1)) / Math.max(1, sum(pages));
     const rank = (level + 1) / pages.length;
-    return <circle key={level} r={44 * (0.55 * Math.sqrt(share) + 0.45 * rank)} fill-opacity={1.12 - rank ** 0.6} />;
+    return (
+      <circle
+        key={level}
+        r={44 * (0.55 * Math.sqrt(share) + 0.45 * rank)}
+        fill-opacity={level === 0 ? 1 : 0.62 - 0.4 * rank}
+      />
+    );
   });
   return (
     <svg class="ripples" viewBox="-50 -50 100 100" aria-hidden="true">

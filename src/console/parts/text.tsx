@@ -63,6 +63,23 @@ export function Time({ iso }: { iso: string }): VNode {
   return <time dateTime={iso}>{iso.slice(0, 16).replace('T', ' ')} UTC</time>;
 }
 
+/** Words that are meant for a terminal too. Their flags are set as code, and are not broken at a hyphen. */
+export function Sentence({ text }: { text: string }): VNode {
+  return (
+    <>
+      {text.split(/(?<!\S)(--[a-z-]+)/).map((part, index) =>
+        index % 2 ? (
+          <code key={index} class="flag">
+            {part}
+          </code>
+        ) : (
+          part
+        ),
+      )}
+    </>
+  );
+}
+
 export function Command({ command }: { command: string }): VNode {
   const [copied, setCopied] = useState<string>();
   // There is no clipboard on a page that came over plain HTTP from another machine. A click selects the command there.

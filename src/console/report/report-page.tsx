@@ -21,7 +21,6 @@ const diffOf = (change: PageChange): VNode | undefined =>
 function Sections({ report: { status, whereabouts, findings, changes } }: { report: Report }): VNode {
   return (
     <>
-      <Heading status={status} />
       <Notices status={status} whereabouts={whereabouts} />
       <Totals status={status} brokenLinks={findings.faults.count} />
       <Progress status={status} rate={findings.rate} />
@@ -90,6 +89,7 @@ export function ReportPage({ report }: { report: Report }): VNode {
         </nav>
       </header>
       <main>
+        <Heading status={report.status} />
         {/* A search puts its hits right below the box. */}
         <div class="sections" hidden={query !== ''}>
           {sections}

@@ -1,14 +1,13 @@
 import type { VNode } from 'preact';
-import { number, size } from '../../results/figures.js';
+import { number } from '../../results/figures.js';
 import type { Duplicates, Findings, ListedPage, Sample } from '../../results/report/findings.js';
 import { Bars } from '../parts/charts.js';
 import { Card } from '../parts/layout.js';
 import { type Column, Table } from '../parts/table.js';
 import { FirstAndMore, ofAll, Quoted, toneOfStatus, Url } from '../parts/text.js';
+import { SIZE_COLUMN, TIME_COLUMN } from './pages.js';
 
 const URL_COLUMN: Column<ListedPage> = { name: 'URL', cell: ({ url, key }) => <Url url={url} pageKey={key} /> };
-const TIME_COLUMN: Column<ListedPage> = { name: 'ms', kind: 'number', cell: (page) => number(page.durationMs ?? 0) };
-const SIZE_COLUMN: Column<ListedPage> = { name: 'Size', kind: 'number', cell: (page) => size(page.bytes ?? 0) };
 
 const DUPLICATE_COLUMNS: Column<Duplicates>[] = [
   { name: 'Title', cell: ({ title }) => <Quoted text={title || '(none)'} /> },

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import type { CrawlStatus } from '../../model/status.js';
 import type { Fault, Hop, RedirectChain, Referrer } from '../../results/check/faults.js';
-import { counted } from '../../results/figures.js';
+import { counted, readableUrl } from '../../results/figures.js';
 import type { Findings } from '../../results/report/findings.js';
 import { Card } from '../parts/layout.js';
 import { type Column, Table } from '../parts/table.js';
-import { Badge, FirstAndMore, ofAll, type Tone, toneOfStatus, Url } from '../parts/text.js';
+import { Badge, FirstAndMore, ofAll, Sentence, type Tone, toneOfStatus, Url } from '../parts/text.js';
 
 function Hops({ hops }: { hops: Hop[] }): VNode {
   return (
@@ -45,7 +45,8 @@ const FAULT_COLUMNS: Column<Fault>[] = [
       <>
         <Url url={url} />
         <div class="quiet">
-          <span class="bad">{message}</span> · {kind}
+          <span class="bad">{readableUrl(message)}</span>
+          {kind !== 'page' && ` · ${kind}`}
         </div>
       </>
     ),
@@ -84,7 +85,9 @@ export function Links({ status, findings }: { status: CrawlStatus; findings: Fin
         {/* An empty list is an all-clear only for what was looked at. */}
         <ul class="quiet footnote">
           {unchecked.map(({ cause, text, details = [] }) => (
-            <li key={cause}>{[text, ...details].join(' ')}</li>
+            <li key={cause}>
+              <Sentence text={text} /> {readableUrl(details.join('; '))}
+            </li>
           ))}
           <li>
             Missing anchors {!status.options.checkAssets && 'and assets '}are found by <code>ripplecrawl check</code>.

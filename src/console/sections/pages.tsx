@@ -27,12 +27,24 @@ export function PageName({ page }: { page: Pick<ListedPage, 'url' | 'key' | 'tit
   );
 }
 
+export const SIZE_COLUMN: Column<ListedPage> = {
+  name: 'Size',
+  kind: 'number',
+  cell: ({ bytes }) => bytes !== undefined && size(bytes),
+};
+
+export const TIME_COLUMN: Column<ListedPage> = {
+  name: 'Time',
+  kind: 'number',
+  cell: ({ durationMs }) => durationMs !== undefined && `${number(durationMs)} ms`,
+};
+
 const COLUMNS: Column<ListedPage>[] = [
   { name: 'Page', cell: (page) => <PageName page={page} /> },
   { name: 'State', kind: 'word', cell: (page) => <PageState page={page} /> },
   { name: 'Depth', kind: 'number', cell: ({ depth }) => depth },
-  { name: 'Size', kind: 'number', cell: ({ bytes }) => bytes !== undefined && size(bytes) },
-  { name: 'ms', kind: 'number', cell: ({ durationMs }) => durationMs !== undefined && number(durationMs) },
+  SIZE_COLUMN,
+  TIME_COLUMN,
 ];
 
 export const PageTable = (rows: Rows<ListedPage>): VNode => <Table columns={COLUMNS} {...rows} />;

@@ -1,11 +1,11 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { CrawlStatus } from '../../model/status.js';
-import { counted, dollars, duration, number, size } from '../../results/figures.js';
+import { counted, dollars, duration, number, readableUrl, size } from '../../results/figures.js';
 import { gapsOf, headlineOf, type Notice, unmetConditionsOf, warningsOf } from '../../results/outcome.js';
 import type { Whereabouts } from '../../results/whereabouts.js';
 import { perSecond } from '../parts/charts.js';
 import { Tile } from '../parts/layout.js';
-import { Badge, Command, shortUrl, Time, type Tone } from '../parts/text.js';
+import { Badge, Command, Sentence, shortUrl, Time, type Tone } from '../parts/text.js';
 
 import { changeCount } from './changes.js';
 
@@ -43,7 +43,7 @@ export function Heading({ status, children }: { status: CrawlStatus; children?: 
         <p class="meta">
           <span role="status">
             <Badge tone={hasGaps ? 'warn' : STATE_TONES[status.state]}>
-              {hasGaps && headline === 'Finished' ? 'Finished without the whole site' : headline}
+              {hasGaps && headline === 'Finished' ? 'Finished, with gaps' : headline}
             </Badge>
           </span>
           <span>
@@ -65,10 +65,12 @@ function NoticeList({ title, tone, notices }: { title: string; tone: Tone; notic
       <h2>{title}</h2>
       {notices.map(({ cause, text, details = [], command }) => (
         <div key={cause}>
-          <p>{text}</p>
+          <p>
+            <Sentence text={text} />
+          </p>
           {details.map((detail) => (
             <p key={detail} class="detail">
-              {detail}
+              {readableUrl(detail)}
             </p>
           ))}
           {command && <Command command={command} />}
@@ -111,7 +113,7 @@ interface TotalsProps {
 export function Totals({ status, brokenLinks, rate }: TotalsProps): VNode {
   const { counts, changes, items, estimatedCostUsd: cost } = status;
   const average = (1000 * counts.fetched) / Math.max(1, status.totalDurationMs);
-  const seen = gapsOf(status).length > 0 ? 'in the part that was seen' : `of ${counted(status.requests, 'request')}`;
+  const seen = gapsOf(status).length > 0 ? 'in what was seen' : `of ${counted(status.requests, 'request')}`;
   return (
     <dl class="tiles">
       <Tile label="Pages" value={number(counts.fetched)} note={counted(counts.redirected, 'redirect')} />

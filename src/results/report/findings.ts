@@ -4,7 +4,6 @@ import type { CrawlStatus } from '../../model/status.js';
 import { Checker } from '../check/check.js';
 import type { Fault, RedirectChain } from '../check/faults.js';
 import type { Notice } from '../outcome.js';
-import { toRecord } from '../record.js';
 import { batchesOf, type CrawlSource, type Entry } from '../source.js';
 import type { Whereabouts } from '../whereabouts.js';
 import { type Rate, Timeline } from './timeline.js';
@@ -74,7 +73,7 @@ export async function findingsOf(
   const audit = new Audit();
   for await (const entries of batchesOf(source)) {
     await checker.add(entries);
-    for (const { request, result } of entries) audit.add(toRecord(request, result));
+    for (const entry of entries) audit.add(entry);
     onBatch?.(entries);
   }
   const { faults, faultCount, redirects, gaps, notes } = await checker.result();
@@ -97,7 +96,8 @@ export function shortTitle(title: string | undefined): string | undefined {
   return `${title.slice(0, graphemes.segment(title).containing(REPORT_LIMITS.titleLength)?.index)}…`;
 }
 
-export function toListed({ url, key, title, state, status, reason, depth, bytes, durationMs }: PageRecord): ListedPage {
+export function toListed({ request: { url, key, depth }, result }: Entry): ListedPage {
+  const { title, state = 'pending', status, reason, bytes, durationMs } = result ?? {};
   return { url, key, title: shortTitle(title), state, status, reason, depth, bytes, durationMs };
 }
 
@@ -106,11 +106,11 @@ class Groups {
   readonly #firstUrls = new Map<string, string>();
   readonly #groups = new Map<string, Duplicates>();
 
-  add(value: string | undefined, { url, title }: PageRecord): void {
+  add(value: string | undefined, { url, title }: ListedPage): void {
     if (!value) return;
     const firstUrl = this.#firstUrls.get(value);
     if (firstUrl === undefined) return void this.#firstUrls.set(value, url);
-    const group = this.#groups.get(value) ?? { title: shortTitle(title), first: [firstUrl], count: 1 };
+    const group = this.#groups.get(value) ?? { title, first: [firstUrl], count: 1 };
     this.#groups.set(value, group);
     if (group.count++ < REPORT_LIMITS.examples) group.first.push(url);
   }
@@ -121,9 +121,9 @@ class Groups {
 }
 
 /** Puts a page among the few that have the highest values of a field, if it belongs there. */
-function rank(top: ListedPage[], field: 'durationMs' | 'bytes', record: PageRecord): void {
-  if ((record[field] ?? 0) <= (top[REPORT_LIMITS.examples - 1]?.[field] ?? 0)) return;
-  top.push(toListed(record));
+function rank(top: ListedPage[], field: 'durationMs' | 'bytes', page: ListedPage): void {
+  if ((page[field] ?? 0) <= (top[REPORT_LIMITS.examples - 1]?.[field] ?? 0)) return;
+  top.push(page);
   top.sort((a, b) => (b[field] ?? 0) - (a[field] ?? 0)).splice(REPORT_LIMITS.examples);
 }
 
@@ -137,16 +137,17 @@ class Audit {
   readonly #bodies = new Groups();
   #fetched = 0;
 
-  add(record: PageRecord): void {
-    const { state, status, fetchedAt, title, bodyHash } = record;
-    if (status) count(this.#statuses, status);
-    if (state !== 'fetched') return;
-    if (fetchedAt) this.#timeline.add(Date.parse(fetchedAt));
-    rank(this.#slowest, 'durationMs', record);
-    rank(this.#largest, 'bytes', record);
+  add(entry: Entry): void {
+    const { result } = entry;
+    if (result?.status) count(this.#statuses, result.status);
+    if (result?.state !== 'fetched') return;
+    if (result.requested) this.#timeline.add(result.startedAt);
+    const page = toListed(entry);
+    rank(this.#slowest, 'durationMs', page);
+    rank(this.#largest, 'bytes', page);
     if (this.#fetched++ >= REPORT_LIMITS.pages) return;
-    this.#titles.add(title, record);
-    this.#bodies.add(bodyHash, record);
+    this.#titles.add(result.title, page);
+    this.#bodies.add(result.bodyHash, page);
   }
 
   result(): Omit<Findings, 'faults' | 'chains' | 'unchecked'> {

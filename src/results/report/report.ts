@@ -2,7 +2,6 @@ import { reportHtml } from '#console/html.js';
 import type { CrawlStatus } from '../../model/status.js';
 import { changesOf, type PageChange, withDiff } from '../changes.js';
 import { type Destination, writeTo } from '../destination.js';
-import { toRecord } from '../record.js';
 import type { CrawlSource, Entry } from '../source.js';
 import { SOMEWHERE, type Whereabouts } from '../whereabouts.js';
 import {
@@ -40,9 +39,7 @@ export async function* reportText(source: CrawlSource, options: ReportOptions): 
   const status = await source.status();
   const pages: Report['pages'] = { first: [], count: 0 };
   function onBatch(entries: Entry[]): void {
-    for (const { request, result } of entries) {
-      if (pages.count++ < REPORT_LIMITS.pages) pages.first.push(toListed(toRecord(request, result)));
-    }
+    for (const entry of entries) if (pages.count++ < REPORT_LIMITS.pages) pages.first.push(toListed(entry));
   }
   const findings = await findingsOf(source, status, { whereabouts, signal, onBatch });
   const changes = status.changes ? await firstChanges(source, signal) : [];

@@ -34,6 +34,8 @@ export class Timeline {
       const point = Math.floor((time - from) / pointMs);
       sums[point] = (sums[point] ?? 0) + pages;
     }
-    return { from, to, pagesPerSecond: sums.map((pages) => (1000 * pages) / pointMs) };
+    // The last point may stand for less time than the others.
+    const spanOf = (point: number): number => Math.min(pointMs, to - from - point * pointMs);
+    return { from, to, pagesPerSecond: sums.map((pages, point) => (1000 * pages) / spanOf(point)) };
   }
 }
