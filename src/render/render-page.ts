@@ -13,7 +13,7 @@ import { isShell } from '../page/shell.js';
 import { queuedRequest, runUserCode } from '../page/user-code.js';
 import { isSelectorScript, READ_STORAGE_SCRIPT, type StorageItems, snapshotScript } from './page-scripts.js';
 import { Settler } from './settle.js';
-import type { Seat } from './tab-pool.js';
+import type { Slot } from './tab-pool.js';
 import { type PageSource, Traffic } from './traffic.js';
 
 export interface PageJob extends PageSource, Pick<Hooks, 'interact'> {
@@ -29,7 +29,7 @@ export interface PageJob extends PageSource, Pick<Hooks, 'interact'> {
 export type Rendering = { body: Buffer } | { location: string };
 
 /** Takes one page from its fetched document to its HTML as scripts left it. */
-export async function renderPage({ tab, state, pagesShown }: Seat, job: PageJob): Promise<Rendering> {
+export async function renderPage({ tab, state, pagesShown }: Slot, job: PageJob): Promise<Rendering> {
   const { url, settings, cookies, signal, interact } = job;
   const traffic = new Traffic(tab, job);
   let location: string | undefined;

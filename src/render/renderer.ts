@@ -106,7 +106,7 @@ export class Renderer {
       interact: hooks.interact,
     };
     try {
-      const rendering = await this.#tabs.use(signal, (seat) => renderPage(seat, job));
+      const rendering = await this.#tabs.use(signal, (slot) => renderPage(slot, job));
       if ('location' in rendering) return { status, headers: reply.headers, location: rendering.location };
       // The validators are the shell's, and say nothing of what its scripts load.
       return { status, headers: headersOf(content, 'utf-8', ['etag', 'last-modified']), body: rendering.body };

@@ -1,15 +1,15 @@
 import type { Browser, BrowserContext } from 'playwright-core';
-import { FetchError } from '../model/failure.js';
 import type { Launcher } from './launch.js';
 import { RENDER_LIMITS } from './limits.js';
+import { stopping, unlessAborted, unlessCrashed, unlessDisconnected } from './race.js';
 import { SiteState } from './site-state.js';
-import { Tab, unlessCrashed } from './tab.js';
+import { Tab } from './tab.js';
 
 /** How long a page may take to go, before its whole context does. */
 const UNLOAD_MS = 5000;
 
 /** A tab in a browser context of its own, so that pages which are open at once share no cookies and no process. */
-export interface Seat {
+export interface Slot {
   tab: Tab;
   state: SiteState;
   context: BrowserContext;
@@ -20,7 +20,7 @@ export interface Seat {
 export class TabPool {
   #shared?: Promise<Browser>;
   #free: number = RENDER_LIMITS.openPages;
-  readonly #idle: Seat[] = [];
+  readonly #idle: Slot[] = [];
   readonly #waiting = new Set<() => void>();
   /** Pages from their start until their tab is free again. */
   readonly #running = new Set<Promise<unknown>>();
@@ -33,12 +33,12 @@ export class TabPool {
   ) {}
 
   /** Waits for a free tab. One in which `work` fails is not used again. */
-  async use<T>(signal: AbortSignal, work: (seat: Seat) => Promise<T>): Promise<T> {
+  async use<T>(signal: AbortSignal, work: (slot: Slot) => Promise<T>): Promise<T> {
     await this.#enter(signal);
     const taken = this.#take();
-    const result = taken.then((seat) => unlessAborted(signal, unlessCrashed(seat.tab.page, work(seat))));
+    const result = taken.then((slot) => unlessAborted(signal, unlessCrashed(slot.tab.page, work(slot))));
     const running = taken
-      .then((seat) => result.then(() => this.#giveBack(seat)).catch(() => this.#discard(seat.context)))
+      .then((slot) => result.then(() => this.#giveBack(slot)).catch(() => this.#discard(slot.context)))
       .catch(() => {})
       .finally(() => {
         this.#running.delete(running);
@@ -80,36 +80,36 @@ export class TabPool {
     enter();
   }
 
-  async #take(): Promise<Seat> {
-    for (let seat = this.#idle.pop(); seat; seat = this.#idle.pop()) {
-      if (seat.tab.isAlive) return seat;
-      await this.#discard(seat.context);
+  async #take(): Promise<Slot> {
+    for (let slot = this.#idle.pop(); slot; slot = this.#idle.pop()) {
+      if (slot.tab.isAlive) return slot;
+      await this.#discard(slot.context);
     }
     const browser = await (this.launcher.isSingleProcess ? this.launcher.launch() : this.#share());
-    const context = await browser.newContext({
-      userAgent: this.userAgent,
-      acceptDownloads: false,
-      serviceWorkers: 'block',
-    });
+    const options = { userAgent: this.userAgent, acceptDownloads: false, serviceWorkers: 'block' } as const;
+    const context = await unlessDisconnected(browser, browser.newContext(options));
     try {
-      return { tab: await Tab.open(context), state: new SiteState(context), context, pagesShown: 0 };
+      const tab = await unlessDisconnected(browser, Tab.open(context));
+      return { tab, state: new SiteState(context), context, pagesShown: 0 };
     } catch (error) {
       await this.#discard(context);
       throw error;
     }
   }
 
-  async #giveBack(seat: Seat): Promise<void> {
-    if (++seat.pagesShown === RENDER_LIMITS.pagesPerTab) return this.#discard(seat.context);
-    const { tab } = seat;
-    const clearing = this.needsNewTabs ? replaceTab(seat) : unlessCrashed(tab.page, tab.unload());
+  async #giveBack(slot: Slot): Promise<void> {
+    if (++slot.pagesShown === RENDER_LIMITS.pagesPerTab) return this.#discard(slot.context);
+    const { tab } = slot;
+    const clearing = this.needsNewTabs ? replaceTab(slot) : unlessCrashed(tab.page, tab.unload());
     await unlessAborted(AbortSignal.timeout(UNLOAD_MS), clearing);
-    this.#idle.push(seat);
+    this.#idle.push(slot);
   }
 
   /** In one process, a page that hangs or a context that closes takes all others along. So each has its own browser. */
   async #discard(context: BrowserContext): Promise<void> {
-    await (this.launcher.isSingleProcess ? context.browser() : context)?.close().catch(() => {});
+    const browser = context.browser();
+    if (browser)
+      await unlessDisconnected(browser, (this.launcher.isSingleProcess ? browser : context).close()).catch(() => {});
   }
 
   #share(): Promise<Browser> {
@@ -124,17 +124,8 @@ export class TabPool {
   }
 }
 
-async function replaceTab(seat: Seat): Promise<void> {
-  const used = seat.context.pages();
-  seat.tab = await Tab.open(seat.context);
+async function replaceTab(slot: Slot): Promise<void> {
+  const used = slot.context.pages();
+  slot.tab = await Tab.open(slot.context);
   await Promise.all(used.map((page) => page.close()));
 }
-
-function unlessAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    signal.addEventListener('abort', () => reject(stopping()));
-    work.then(resolve, reject);
-  });
-}
-
-const stopping = (): FetchError => new FetchError('aborted', 'The crawl is stopping');

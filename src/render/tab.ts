@@ -1,6 +1,7 @@
 import type { BrowserContext, CDPSession, Page } from 'playwright-core';
 import { FORGET_SCRIPT } from './page-scripts.js';
 import type { Paused } from './protocol.js';
+import { unlessCrashed } from './race.js';
 
 const WORLD = 'ripplecrawl';
 
@@ -82,13 +83,4 @@ export class Tab {
     await this.evaluate(FORGET_SCRIPT);
     await this.load('about:blank');
   }
-}
-
-/** What was sent to a dead page is never answered. */
-export function unlessCrashed<T>(page: Page, work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const onCrash = (): void => reject(new Error('it crashed'));
-    page.on('crash', onCrash).on('close', onCrash);
-    work.then(resolve, reject).finally(() => page.off('crash', onCrash).off('close', onCrash));
-  });
 }
