@@ -1,5 +1,5 @@
 import { type CheerioAPI, load } from 'cheerio';
-import { DomHandler } from 'domhandler';
+import { type ChildNode, DomHandler } from 'domhandler';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import { InputError } from '../model/errors.js';
 import type { ResponseContent } from './content.js';
@@ -67,6 +67,24 @@ export function loadDom({ html, isHtml, mediaType }: ResponseContent, baseURI: s
   parseMarkup(html, tree, { isXml: xmlMode, deepest: Infinity });
   const mended = tree.needsMending && !xmlMode && loadAsBrowser(html, baseURI, tree.elementCount);
   return mended || load(tree.root, { baseURI, xml: { xmlMode, encodeEntities: 'utf8' } });
+}
+
+/**
+ * Each `load` makes classes, which live until a full collection and keep the tree alive that long. Cutting it off once
+ * a hook is done halves the time that `$` takes. Should the hook have kept `$`, the page is parsed again on first use.
+ */
+export function releaseDom($: CheerioAPI, content: ResponseContent): void {
+  const [root] = $.root();
+  if (!root) return;
+  const attach = (value: ChildNode[]): ChildNode[] => {
+    Object.defineProperty(root, 'children', { value, writable: true });
+    for (const child of value) child.parent = root;
+    return value;
+  };
+  Object.defineProperty(root, 'children', {
+    get: () => attach(loadDom(content, '').root()[0]?.children ?? []),
+    set: attach,
+  });
 }
 
 class TooManyCopies extends Error {}

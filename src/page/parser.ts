@@ -37,10 +37,9 @@ const IMPLIED_ENDS = new Map(
     li: 'li',
     'dd dt': 'dd dt',
     'rp rt': 'rp rt',
-    'tbody tfoot': 'thead tbody',
+    'thead tbody tfoot': 'thead tbody tfoot tr th td',
     tr: 'tr th td',
-    td: 'thead th td',
-    th: 'th td',
+    'th td': 'th td',
     option: 'option',
     optgroup: 'optgroup option',
     [CONTROLS]: `${CONTROLS} option optgroup`,
@@ -64,8 +63,8 @@ interface ElementKind {
 }
 
 /**
- * Reads a page's elements as they are written, in time that grows only with its length. It supplies the usual end tags,
- * but moves nothing as a browser might. Past `deepest`, which is more than browsers nest, an element ends its parent.
+ * Reads a page's elements as they are written, in time that grows only with its length. It supplies `tbody` and the usual
+ * end tags, but moves nothing as a browser might. Past `deepest`, an element ends its parent.
  */
 export function parseMarkup(markup: string, events: ParserEvents, { isXml = false, deepest = 1000 } = {}): void {
   new Parser(markup, events, isXml, deepest).parse();
@@ -116,6 +115,7 @@ class Parser {
     if (!ending || (kind.name === 'form' && kind.openCount > 0 && !this.isXml)) return;
     const open = this.#open;
     while (kind.ends?.has(open[open.length - 1]?.name ?? '')) this.#close();
+    if (kind.name === 'tr' && !this.isXml && open.at(-1)?.name === 'table') this.#begin(this.#kindOf('tbody'), {});
     if (open.length >= this.deepest) this.#close();
     const isEmpty = kind.isVoid || (ending === '/>' && (kind.holdsForeign || this.#isLikeXml));
     const isRawText = kind.isRawText && !this.#isLikeXml;

@@ -2,7 +2,7 @@ import { load } from 'cheerio';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ResponseContent } from '../../src/page/content.js';
-import { loadDom } from '../../src/page/dom.js';
+import { loadDom, releaseDom } from '../../src/page/dom.js';
 import { LinkResolver } from '../../src/page/links.js';
 import { parseMarkup } from '../../src/page/parser.js';
 import { scanHtml } from '../../src/page/scan.js';
@@ -49,6 +49,7 @@ test("the scanner and the parser find in broken HTML what the standard's parser,
 test.each([
   '<body><p>a<p>b<ul><li>c<li>d</ul><dl><dt>e<dd>f</dl></p></br><!--g-->',
   '<body><table><tbody><tr><td>a<th>b<tr><td>c</table><select><option>d<option>e</select>',
+  '<body><table> <tr><td>a</td></tr> <tr><td>b<tfoot><tr><td>c</table>',
   '<body><svg><title>a</title><g/><![CDATA[<b>]]><foreignObject><p>c</p></foreignObject></svg><form><form>d</form>',
 ])('$ has the elements and text that a browser has for %s', (html) => {
   const outline = ($) =>
@@ -59,6 +60,14 @@ test.each([
 test('$ keeps the case, the CDATA and the empty elements of XML', () => {
   const $ = dom('<?xml version="1.0"?><Feed><link/><Item Id="a&amp;b"><![CDATA[<b>]]> &lt;</Item></Feed>', 'text/xml');
   expect([$('Feed > Item').attr('Id'), $('Item').text()]).toEqual(['a&b', '<b> <']);
+});
+
+test('a $ that is kept past its hook still works', () => {
+  const content = new ResponseContent({}, Buffer.from('<html><body><a href=x>link</a>'));
+  const $ = loadDom(content, 'http://a.test/');
+  releaseDom($, content);
+  $('a').text('edited');
+  expect([$('a').prop('href'), $.text()]).toEqual(['http://a.test/x', 'edited']);
 });
 
 test('unclosed tags that a browser would copy millions of times are read as they are written', () => {
