@@ -68,10 +68,18 @@ export async function findLauncher(setting: string | undefined): Promise<Launche
     handleSIGTERM: false,
     handleSIGHUP: false,
   };
-  const launch = (): Promise<Browser> =>
-    chromium.launch(options).catch((error: unknown) => {
+  let hasStarted = false;
+  async function launch(): Promise<Browser> {
+    try {
+      const browser = await chromium.launch(options);
+      hasStarted = true;
+      return browser;
+    } catch (error) {
+      // A program that has started before was only killed this time, which costs its page an attempt.
+      if (hasStarted) throw error;
       throw new InputError(`${place.executablePath} does not start as Chromium: ${causeOf(messageOf(error))}`);
-    });
+    }
+  }
   return { launch, isSingleProcess: isLambda };
 }
 
