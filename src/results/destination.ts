@@ -12,6 +12,9 @@ export type Destination = string | Writable;
 
 export type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
+/** Small pieces go out in one write, and the next are made while it is under way. */
+const WRITE_BYTES = 1024 * 1024;
+
 /** A file takes its name only once it is whole. `chunks` is not started until the path has proved usable. */
 export async function writeTo(to: Destination, chunks: Chunks, signal?: AbortSignal): Promise<void> {
   if (typeof to !== 'string') return pipeline(chunks, to, { end: false, signal });
@@ -25,7 +28,12 @@ export async function writeTo(to: Destination, chunks: Chunks, signal?: AbortSig
   await makeFolder(dirname(path));
   const draft = draftIn(dirname(path));
   try {
-    const file = createWriteStream(draft, { flags: 'wx', mode: existing?.mode, flush: true });
+    const file = createWriteStream(draft, {
+      flags: 'wx',
+      mode: existing?.mode,
+      flush: true,
+      highWaterMark: WRITE_BYTES,
+    });
     await new Promise((opened, failed) => {
       file.once('open', opened).once('error', (error) => failed(cannotWrite(to, error)));
     });
