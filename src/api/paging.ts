@@ -12,8 +12,8 @@ import { sourceOf } from './source-routes.js';
 /** A cursor is the id of the last entry that was given from a batch, a tilde, and the cursor of that batch. */
 const CURSOR = /^([\da-f]*)~(.+)$/;
 
-/** Someone who searches for words is waiting, and wants to see the first pages soon. */
-const TYPING_MS = 1000;
+/** Someone who searches is waiting, and wants to see the first pages soon. */
+const FIRST_PAGES_MS = 1000;
 
 export const PAGING_PARAMETERS = {
   q: z.string().max(1000, { error: 'is too long' }).describe('Words that are all in the URL or the title').optional(),
@@ -23,12 +23,17 @@ export const PAGING_PARAMETERS = {
 
 export const PAGING_FIELDS = {
   searched: z.int().describe('How many records this call went past'),
+  damaged: z
+    .array(z.string())
+    .describe("The crawl's files that could not be read, whose records are missing")
+    .optional(),
   next: nextSchema.optional(),
 };
 
 export interface Listing<T> {
   items: T[];
   searched: number;
+  damaged?: string[];
   next?: string;
 }
 
@@ -45,10 +50,18 @@ export async function listFound<T extends object>(
   const searchAt = await searcherOf(source, search);
   const items: T[] = [];
   let searched = 0;
+  const lost: string[] = [];
+  const listing = (next?: string): Listing<T> => ({
+    items,
+    searched,
+    damaged: lost.length > 0 ? lost : undefined,
+    next,
+  });
   let room: number = API_LIMITS.payloadBytes - 100_000;
   let [, after = '', at = await source.firstCursor()] = CURSOR.exec(query.cursor ?? '') ?? [];
   for (;;) {
-    const { entries, count, next } = await searchAt(at);
+    const { entries, count, next, damaged = [] } = await searchAt(at);
+    lost.push(...damaged);
     // A count of entries would lose its place if the batch changed between two calls, and an id does not.
     const rest = entries
       .map((entry) => ({ entry, id: idOf(entry.request) }))
@@ -60,15 +73,14 @@ export async function listFound<T extends object>(
     });
     for await (const { id, item } of described) {
       room -= Buffer.byteLength(JSON.stringify(item));
-      if (items.length > 0 && (room < 0 || isPast(API_LIMITS.searchMs)))
-        return { items, searched, next: `${after}~${at}` };
+      if (items.length > 0 && (room < 0 || isPast(API_LIMITS.searchMs))) return listing(`${after}~${at}`);
       items.push(item);
       after = id;
     }
-    if (taken.length < rest.length) return { items, searched, next: `${after}~${at}` };
+    if (taken.length < rest.length) return listing(`${after}~${at}`);
     searched += count;
-    if (next === undefined) return { items, searched };
+    if (next === undefined) return listing();
     [after, at] = ['', next];
-    if (isPast(search.q ? TYPING_MS : API_LIMITS.searchMs)) return { items, searched, next: `~${at}` };
+    if (isPast(search.q || items.length > 0 ? FIRST_PAGES_MS : API_LIMITS.searchMs)) return listing(`~${at}`);
   }
 }

@@ -1,4 +1,5 @@
 import type { Content } from '../model/definition.js';
+import { DamagedCrawlError } from '../model/errors.js';
 import type { PageRecord, Structured } from '../model/record.js';
 import { ResponseContent } from '../page/content.js';
 import { type MarkdownOptions, markdownOf } from '../page/markdown.js';
@@ -31,9 +32,7 @@ export function toStoredPage(
 ): StoredPage {
   let unpacked: ResponseContent | undefined;
   function content(): ResponseContent {
-    if (unpacked) return unpacked;
-    const { headers, body } = member ? unpackResponse(member) : { headers: {}, body: Buffer.alloc(0) };
-    unpacked = new ResponseContent(headers, body);
+    unpacked ??= member && result?.warc ? contentOf(member, result.warc) : new ResponseContent({}, Buffer.alloc(0));
     return unpacked;
   }
   return Object.defineProperties(toRecord(request, result), {
@@ -46,6 +45,15 @@ export function toStoredPage(
     structured: { get: () => structuredOf(content(), request.url) },
     json: { value: () => content().json() },
   }) as StoredPage;
+}
+
+function contentOf(member: Buffer, { blob }: WarcLocation): ResponseContent {
+  try {
+    const { headers, body } = unpackResponse(member);
+    return new ResponseContent(headers, body);
+  } catch {
+    throw new DamagedCrawlError([blob]);
+  }
 }
 
 export const cut = (bytes: Buffer | undefined, range: ByteRange | undefined): Buffer | undefined =>

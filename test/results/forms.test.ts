@@ -77,6 +77,8 @@ test.each([
   ['pages.xlsx', { format: 'csv' }, /ending \.xlsx/],
   ['pages.json', {}, /name the format/],
   ['pages.csv.gz', { format: 'jsonl' }, /cannot hold the format jsonl/],
+  ['pages.csv', { gzip: true }, /end in \.gz/],
+  ['files.gz', { format: 'files' }, /not compressed/],
   ['pages.jsonl', { sync: true }, /needs a folder/],
   ['pages.jsonl', { content: 'main' }, /shape Markdown/],
   ['notes', { format: 'markdown', remove: 'p[' }, /not a CSS selector/],
@@ -114,6 +116,11 @@ describe('files', () => {
     });
     expect(filesIn(to)).toEqual(['a.png', 'a.png~/b.png', 'index.html', expect.stringMatching(/^pic~\w{16}\.png$/)]);
     expect(readFileSync(join(to, 'orchard.example/a.png'))).toEqual(png.body);
+  });
+
+  test('a name fits into a key of S3', () => {
+    const url = new URL(`${SITE}${`/${'果'.repeat(60)}`.repeat(12)}`).href;
+    expect(Buffer.byteLength(bodyFileNameOf({ url }))).toBeLessThan(900);
   });
 
   test('no two pages share a name, and no file has the name of a folder', () => {

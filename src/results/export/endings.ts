@@ -52,8 +52,11 @@ export function toPlan(options: ExportOptions): PlacedPlan {
   const named = name === 'llms.txt' ? 'llms' : name === 'llms-full.txt' ? 'llms-full' : BY_ENDING.get(ending)?.[0];
   const isNamed = !request.format || (request.format === 'llms' && named === 'llms-full');
   const format = isNamed ? (named ?? (sync ? 'markdown' : undefined)) : request.format;
-  const gzip = name !== fullName || (ending === '.warc' ? false : request.gzip);
-  const plan = parseExport({ ...request, format, gzip });
+  const gzip = name !== fullName || (BY_ENDING.has(ending) ? false : request.gzip);
+  if (request.gzip && !gzip) throw new InputError('The name of a compressed file has to end in .gz');
+  // Here Markdown can be compressed too, as one text.
+  const plan = parseExport({ ...request, format, gzip: format === 'markdown' ? false : gzip });
+  plan.gzip = gzip ?? plan.gzip;
 
   if (FOREIGN.test(ending) || (ending && !format)) {
     const known = [...BY_ENDING.keys()].join(', ');

@@ -10,6 +10,8 @@ type Named = Pick<CrawlRequest, 'url' | 'key'>;
 
 const PART_LENGTH = 48;
 const MOST_FOLDERS = 8;
+/** S3 and macOS allow 1,024 for a whole path. */
+const MOST_FOLDER_BYTES = 600;
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 /** Safe on any file system, and different from every other such name even where case is ignored. */
 const PLAIN = /^[a-z\d._+/-]+$/;
@@ -33,6 +35,7 @@ function mirrorOf({ url, key }: Named, indexName: string, toFolder: (part: strin
   const last = parts.pop() ?? '';
   const query = pathAndQueryOf(url).slice(pathOf(url).length);
   const folders = [site, ...parts.slice(0, MOST_FOLDERS)].map((part) => toFolder(safePart(percentDecode(part))));
+  while (Buffer.byteLength(folders.join('/')) > MOST_FOLDER_BYTES) folders.pop();
   const file = safePart(percentDecode((last || indexName) + query));
   const name = [...folders, file].join('/');
   const isWhole = name === site + pathAndQueryOf(url) + (last ? '' : indexName) && last !== indexName;

@@ -7,11 +7,11 @@ import type { PageFile } from './page-files.js';
 export async function folderWriter(folder: string, drafts = folder): Promise<(file: PageFile) => Promise<void>> {
   await makeFolder(drafts);
   const draft = draftIn(drafts);
-  let madeLast = folder;
+  const made = new Set<string>();
   return async ({ name, bytes }) => {
     const path = join(folder, name);
-    if (dirname(path) !== madeLast) await makeFolder(dirname(path));
-    madeLast = dirname(path);
+    if (!made.has(dirname(path))) await makeFolder(dirname(path));
+    made.add(dirname(path));
     // For many small files, the synchronous calls take a fraction of the CPU time.
     try {
       writeFileSync(draft, bytes);

@@ -12,18 +12,18 @@ const READABLE_TYPES = /^\s*(text\/(html|plain|markdown)|application\/(xhtml|pdf
 /** A folder with fewer pages gets no section of its own. */
 const SMALLEST_SECTION = 2;
 
-type Listing = Pick<PageRecord, 'url' | 'depth' | 'title' | 'description'>;
+type IndexEntry = Pick<PageRecord, 'url' | 'depth' | 'title' | 'description'>;
 
 const isReadable = (entry: Entry): boolean =>
   hasContent(entry) && READABLE_TYPES.test(entry.result?.contentType ?? 'text/html');
 
 const inline = (text: string): string => escaped(text.replace(/\s+/g, ' '));
 
-const titleOf = ({ url, title }: Listing): string => inline(title || readableUrl(url));
+const titleOf = ({ url, title }: IndexEntry): string => inline(title || readableUrl(url));
 
 /** The shallowest page names the site. The sections are the folders below the one that all pages share. */
 export async function* llmsIndex(selection: Selection): AsyncGenerator<string> {
-  const pages: Listing[] = [];
+  const pages: IndexEntry[] = [];
   for await (const { request, result } of selection.pages(undefined, isReadable)) {
     pages.push({ url: request.url, depth: request.depth, title: result?.title, description: result?.description });
   }
@@ -43,19 +43,19 @@ export async function* llmsIndex(selection: Selection): AsyncGenerator<string> {
   }
 }
 
-function sectionsOf(pages: Listing[]): [string, Listing[]][] {
-  const foldersOf = ({ url }: Listing): string[] => (hostOf(url) + pathOf(url)).split('/').slice(0, -1);
+function sectionsOf(pages: IndexEntry[]): [string, IndexEntry[]][] {
+  const foldersOf = ({ url }: IndexEntry): string[] => (hostOf(url) + pathOf(url)).split('/').slice(0, -1);
   const shared = pages[0] ? foldersOf(pages[0]) : [];
   for (const folders of pages.map(foldersOf)) {
     const firstOther = shared.findIndex((folder, level) => folder !== folders[level]);
     if (firstOther >= 0) shared.length = firstOther;
   }
-  const byFolder = new Map<string | undefined, Listing[]>();
+  const byFolder = new Map<string | undefined, IndexEntry[]>();
   for (const page of pages) {
     const folder = foldersOf(page)[shared.length] || undefined;
     byFolder.get(folder)?.push(page) ?? byFolder.set(folder, [page]);
   }
-  const own = [...byFolder].flatMap(([folder, listed]): [string, Listing[]][] =>
+  const own = [...byFolder].flatMap(([folder, listed]): [string, IndexEntry[]][] =>
     folder && listed.length >= SMALLEST_SECTION ? [[folder, listed]] : [],
   );
   const taken = new Set(own.flatMap(([, listed]) => listed));

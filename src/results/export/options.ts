@@ -6,7 +6,7 @@ import { toPattern } from '../../model/patterns.js';
 import { CHANGES, STATES } from '../../model/record.js';
 import { quote } from '../../model/request.js';
 import { checkSelector } from '../../page/markdown.js';
-import { EXTRA_FIELDS, FORMATS, type Format, isTable } from './choices.js';
+import { EXTRA_FIELDS, FORMATS, type Format, isFolder, isTable } from './choices.js';
 
 const noSuch = (what: string, name: string, known: readonly string[]): string =>
   `There is no ${what} ${quote(name)}. Did you mean ${closest(name.slice(0, 50), known)}? The choices are ${known.join(', ')}.`;
@@ -99,7 +99,8 @@ function conflictIn(plan: ExportPlan): string | undefined {
   }
   if (flatten && format !== 'csv' && format !== 'parquet') return `Only csv and parquet are flattened, not ${format}`;
   if (plan.chunkSize && format !== 'chunks') return `A chunk size is for the format chunks, not ${format}`;
-  if (plan.gzip && format === 'files') return 'Files are written as they are, and not compressed';
+  if (plan.gzip && isFolder(format))
+    return `The format ${format} has a file for each page, and those are not compressed`;
   if ((content || remove || links === false) && !MARKDOWN_FORMATS.includes(format) && !plan.with.includes('markdown')) {
     return `Selectors and leaving out links shape Markdown. Add the field markdown, or use one of the formats ${MARKDOWN_FORMATS.join(', ')}.`;
   }

@@ -29,13 +29,15 @@ export async function* pageFiles(
     const { body, markdown } = entry.forms;
     const bytes = isBody || markdown === undefined ? body : Buffer.from(`${frontMatterOf(entry)}\n${markdown}\n`);
     if (!bytes) continue;
-    const contentType = isBody ? (entry.result?.contentType ?? 'application/octet-stream') : MARKDOWN_TYPE;
+    const contentType = isBody ? bodyTypeOf(entry) : 'text/markdown; charset=utf-8';
     selection.totals.written++;
     yield { entry, name: nameOf(format, entry), bytes, contentType };
   }
 }
 
-const MARKDOWN_TYPE = 'text/markdown; charset=utf-8';
+/** The site's own, if that can go into a header. */
+const bodyTypeOf = ({ result }: Entry): string =>
+  /^[ -~]{1,200}$/.exec(result?.contentType ?? '')?.[0] ?? 'application/octet-stream';
 
 /** A JSON value is valid YAML, and stays on its line. */
 function frontMatterOf({ request, result }: Entry): string {

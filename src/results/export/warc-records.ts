@@ -37,5 +37,6 @@ function requestMember({ url, method = 'GET', headers }: QueuedUrl, response: Bu
   return toMember('request', fields, 'application/http; msgtype=request', block);
 }
 
+/** These records are too short to be worth compressing. */
 const toMember = (type: string, fields: WarcFields, contentType: string, block: string): Buffer =>
-  packRecord(type, { ...fields, 'WARC-Block-Digest': sha256Of(block) }, contentType, [Buffer.from(block)]);
+  packRecord(type, { ...fields, 'WARC-Block-Digest': sha256Of(block) }, contentType, [Buffer.from(block)], 0);
