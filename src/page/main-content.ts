@@ -37,6 +37,6 @@ function findContent(page: Element): Element[] {
   const title = find(main, isTitle) ?? find(page, isTitle);
   const kind = actualKind(declared, main);
   removeClutter(main, kind, title);
-  const parts = kind === 'article' ? articleParts(main, title) : [proseContainer(main, title)];
+  const parts = kind === 'article' ? articleParts(main, title) : [proseContainer(main, kind, title)];
   return title && !parts.some((part) => find(part, isTitle)) ? [title, ...parts] : parts;
 }

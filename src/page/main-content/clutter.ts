@@ -9,7 +9,7 @@ const isImage = tagged('img');
 const isQuote = tagged('blockquote');
 const isHeaderCell = tagged('th');
 const isButton = named('btn button');
-const isFilter = named('filters? facets? sort dropdown toc');
+const isFilter = named('filters? facets? sort dropdown');
 
 const isAroundArticle = named(`author byline bio meta date dateline timestamp tags caption credit rating print
   related recommended popular trending read-more more-stories post-nav toc table-of-contents sidebar widget-area footer
@@ -27,14 +27,14 @@ const LEADS_AWAY = new RegExp(
       '(?:posts|articles|stories|news|products|items|threads|topics|content|resources|read|popular|for you)',
     'related|recently viewed.*|more from .*|read (?:next|more)|up next|keep reading|from (?:the|our) blog',
     'you (?:may|might) (?:also )?(?:like|enjoy|be interested).*|(?:customers|people) (?:also|who).*|frequently bought.*',
-    'about the authors?|share this.*|subscribe to.*|sign up for.*|leave a (?:comment|reply).*|table of contents',
+    'about the authors?|share this.*|subscribe to.*|sign up for.*|leave a (?:comment|reply).*',
   ].join('|')}):?$`,
   'i',
 );
 
 function leadsAway(element: Element): boolean {
-  const opening = CONTAINERS.has(element.name) ? openingOf(element) : '';
-  return lengthOf(element) > opening.length && LEADS_AWAY.test(opening);
+  const opening = CONTAINERS.has(element.name) ? openingOf(element) : element;
+  return lengthOf(opening) < Math.min(80, lengthOf(element)) && LEADS_AWAY.test(textOf(opening).trim());
 }
 
 /** A button that opens a panel is its heading, and stays. */
@@ -73,17 +73,20 @@ const RULES: ClutterRule[] = [
   { on: ['product', 'other'], test: (element) => isFilter(element) && !hasInside(element, isImage) },
 ];
 
-/** Running text, code and tables of data lose no part of themselves, whatever it is called. */
-function isIndivisible(element: Element): boolean {
-  const { name, paragraphs } = element;
-  return name === 'pre' || (name === 'p' && paragraphs > 0) || (name === 'table' && hasInside(element, isHeaderCell));
+/**
+ * The outermost parts that pass. Running text, code and tables lose no part of themselves, whatever it is called,
+ * except for the tables in which older forums lay out their posts.
+ */
+function findParts(content: Element, kind: PageKind, passes: Test): Element[] {
+  const parts: Element[] = [];
+  findAll(content, (element) => {
+    const { name, paragraphs } = element;
+    if (passes(element)) return parts.push(element) > 0;
+    if (name === 'table') return kind !== 'thread' || hasInside(element, isHeaderCell);
+    return name === 'pre' || (name === 'p' && paragraphs > 0);
+  });
+  return parts;
 }
-
-const findParts = (content: Element, passes: Test): Element[] => {
-  const found: Element[] = [];
-  findAll(content, (element) => (passes(element) && found.push(element) > 0) || isIndivisible(element));
-  return found;
-};
 
 /** Removes what stands among the content of this kind of page, and is no part of it. */
 export function removeClutter(content: Element, kind: PageKind, title: Element | undefined): void {
@@ -93,6 +96,7 @@ export function removeClutter(content: Element, kind: PageKind, title: Element |
   for (const { test, most = 0.3 } of RULES.filter(({ on }) => on.includes(kind))) {
     const found = findParts(
       content,
+      kind,
       (element) => element.prose <= most * content.prose && mayGo(element) && test(element),
     );
     // A rule that would take most of the page has mistaken a list of posts or products for something else.
@@ -101,7 +105,7 @@ export function removeClutter(content: Element, kind: PageKind, title: Element |
   const isRepeat = repeats();
   drop(
     content,
-    findParts(content, (element) => isRepeat(element) && mayGo(element)),
+    findParts(content, kind, (element) => isRepeat(element) && mayGo(element)),
   );
 }
 

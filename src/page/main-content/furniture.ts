@@ -58,7 +58,10 @@ function looksLikeFurniture(element: Element): boolean {
 function commentsOf(page: Element, kind: PageKind): Element[] {
   const comments = findAll(
     page,
-    (element) => CONTAINERS.has(element.name) && isComments(element) && !holdsLandmark(element),
+    (element) =>
+      CONTAINERS.has(element.name) &&
+      (isComments(element) || (kind === 'article' && element.attributes.id === 'comments')) &&
+      !holdsLandmark(element),
   );
   const rest = page.paragraphs - sum(comments, ({ paragraphs }) => paragraphs);
   return rest > (kind === 'other' ? 0.3 * page.paragraphs : 400) ? comments : [];

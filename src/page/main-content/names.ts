@@ -1,4 +1,4 @@
-import { HEADINGS } from '../tags.js';
+import { CONTAINERS, HEADINGS } from '../tags.js';
 import { type Element, isElement, type Test, textOf } from '../tree.js';
 import { lengthOf } from './weight.js';
 
@@ -29,15 +29,16 @@ export function named(list: string): Test {
 
 const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, '');
 
-/** An id such as `cookie-objects` that is there to be linked to says what the text is about, and not what it is. */
+/** An id that is made from a heading, such as `cookie-objects`, says what the text is about, and not what it is. */
 function isAnchor(element: Element, id: string): boolean {
-  if (!/^(?:div|section|aside|ul|ol|form|td)$/.test(element.name)) return true;
-  return lettersOf(openingOf(element)).includes(lettersOf(id));
+  if (!CONTAINERS.has(element.name) || !/^[\w-]+$/.test(id)) return true;
+  const opening = openingOf(element);
+  if (!HEADINGS.has(opening.name)) return false;
+  return (element.name === 'section' && id.includes('-')) || lettersOf(textOf(opening)).includes(lettersOf(id));
 }
 
-/** The heading or label that an element's text begins with, if it is a short one. */
-export function openingOf(element: Element): string {
+/** The heading that an element's text begins with, or else the innermost element that it begins in. */
+export function openingOf(element: Element): Element {
   const first = element.children.find((child) => (isElement(child) ? lengthOf(child) > 0 : child.trim()));
-  if (first && isElement(first) && !HEADINGS.has(element.name)) return openingOf(first);
-  return lengthOf(element) < 80 ? textOf(element).trim() : '';
+  return first && isElement(first) && !HEADINGS.has(element.name) ? openingOf(first) : element;
 }

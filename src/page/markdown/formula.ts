@@ -1,12 +1,14 @@
-import { type Element, find, findAll, isElement, type Node, textOf } from '../tree.js';
+import { type Element, find, findAll, hasInside, isElement, type Node, tagged, textOf } from '../tree.js';
+import { collapsed } from './line.js';
 
 /** The name of an element whose only child is a formula's TeX, between its dollar signs. No tag can have it. */
 export const FORMULA = '$';
 
 /** KaTeX, MathJax, MediaWiki and Sphinx put one of these around a formula, and often draw it a second time inside. */
 const WRAPPER = /(?:^|\s)(?:katex(?:-display)?|mwe-math-element|MathJax\w*|math|arithmatex)(?:\s|$)/;
-const DELIMITED = /^(?:\\[([]|\$\$?)(.*[^$])(?:\\[)\]]|\$\$?)$/s;
+const DELIMITED = /^(\\[([]|\$\$?)(.*[^$])(?:\\[)\]]|\$\$?)$/s;
 
+const isParagraph = tagged('p');
 const isTexScript = ({ name, attributes }: Element): boolean =>
   name === 'script' && attributes.type?.startsWith('math/tex') === true;
 const isSource = (element: Element): boolean => element.name === 'math' || isTexScript(element);
@@ -24,26 +26,31 @@ export function markFormulas(root: Element): void {
   }
 }
 
-function replace(element: Element): void {
+/** The TeX in an element that holds one formula and nothing else, and whether it stands on a line of its own. */
+function formulaIn(element: Element): { tex: string; isDisplayed: boolean } | undefined {
   const [source, second] = isSource(element) ? [element] : findAll(element, isSource);
-  const text = textOf(element).trim();
-  const isSection = second !== undefined || (source !== element && find(element, ({ name }) => name === 'p'));
-  const tex = isSection ? undefined : source ? texOf(source) : DELIMITED.exec(text)?.[1];
-  if (tex === undefined) {
+  if (second || hasInside(element, isParagraph)) return undefined;
+  if (source) {
+    const { display, type } = source.attributes;
+    return { tex: texOf(source), isDisplayed: display === 'block' || type?.includes('display') === true };
+  }
+  const [, opening, tex] = DELIMITED.exec(textOf(element).trim()) ?? [];
+  return tex ? { tex, isDisplayed: opening === '\\[' || opening === '$$' } : undefined;
+}
+
+function replace(element: Element): void {
+  const formula = formulaIn(element);
+  if (!formula) {
     markFormulas(element);
     return;
   }
-  const { display, type = '' } = source?.attributes ?? {};
-  const dollars =
-    display === 'block' || type.includes('display') || (!source && /^(?:\\\[|\$\$)/.test(text)) ? '$$' : '$';
-  // In TeX a space after `<` means nothing, and in Markdown it keeps a formula from being read as a tag.
-  const line = tex
-    .replace(/\s+/g, ' ')
-    .replace(/<(?=\S)/g, '< ')
-    .replaceAll('](', '] (')
+  // These spaces mean nothing in TeX, and keep Markdown from reading a tag or a link.
+  const tex = collapsed(formula.tex)
+    .replace(/<(?=\S)|\](?=\()/g, '$& ')
     .trim();
+  const dollars = formula.isDisplayed ? '$$' : '$';
   element.name = FORMULA;
-  element.children = line ? [dollars + line + dollars] : [];
+  element.children = tex ? [dollars + tex + dollars] : [];
 }
 
 function texOf(source: Element): string {

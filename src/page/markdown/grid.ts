@@ -1,18 +1,20 @@
-import { names } from '../tags.js';
-import { type Element, findAll } from '../tree.js';
+import { type Element, findAll, hasInside, tagged } from '../tree.js';
 
 /** A Markdown cell is one line, and cannot hold these. */
-const TOO_BIG_FOR_A_CELL = names('table pre h1 h2 h3 h4 h5 h6');
+const isTooBigForCell = tagged('table pre h1 h2 h3 h4 h5 h6');
 /** Spans and ragged rows may make a grid this many times as large as its cells, and no more. */
 const MOST_PADDING = 10;
 
-const isCell = ({ name }: Element): boolean => name === 'td' || name === 'th';
+const isRow = tagged('tr');
+const isCell = tagged('td th');
+
+export const rowsOf = (table: Element): Element[][] => findAll(table, isRow).map((row) => findAll(row, isCell));
 
 /** A table's cells in even rows, with gaps where one spans. `undefined` if the table only lays out the page. */
 export function gridOf(table: Element): (Element | undefined)[][] | undefined {
   if (table.attributes.role === 'presentation') return undefined;
-  if (findAll(table, ({ name }) => TOO_BIG_FOR_A_CELL.has(name)).length > 0) return undefined;
-  const rows = findAll(table, ({ name }) => name === 'tr').map((row) => findAll(row, isCell));
+  if (hasInside(table, isTooBigForCell)) return undefined;
+  const rows = rowsOf(table);
   const cells = rows.flat().length;
   if (cells < 2 || cells < findAll(table, isCell).length) return undefined;
   const widest = (MOST_PADDING * cells) / rows.length;

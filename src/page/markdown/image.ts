@@ -15,6 +15,8 @@ export function sourceOf({ attributes, parent }: Element): string | undefined {
 
 function addressIn(attributes: Element['attributes'], names: string[]): string | undefined {
   return names
-    .map((name) => (name.endsWith('srcset') ? attributes[name]?.match(/\S*[^\s,]/)?.[0] : attributes[name]))
+    .map((name) =>
+      name.endsWith('srcset') ? attributes[name]?.match(/[^\s,]\S*/)?.[0].replace(/,$/, '') : attributes[name],
+    )
     .find((address) => address && !/^(?:data|about):/.test(address));
 }

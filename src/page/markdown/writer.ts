@@ -1,6 +1,6 @@
 import { BLOCKS, HEADINGS, names } from '../tags.js';
 import { type Element, find, findAll, isElement, type Node, removeAll, textOf } from '../tree.js';
-import { codeBlock, isGutter, isPre } from './code.js';
+import { codeBlock, unnumber } from './code.js';
 import { FORMULA } from './formula.js';
 import { gridOf } from './grid.js';
 import { sourceOf } from './image.js';
@@ -132,7 +132,7 @@ class Writer {
   #block(element: Element): void {
     const { name } = element;
     if (this.#lineBreak) this.#children(element);
-    else if (name === 'pre') this.#add(codeBlock(element));
+    else if (name === 'pre' || (name === 'table' && unnumber(element))) this.#add(codeBlock(element));
     else if (name === 'table') this.#table(element);
     else if (name === 'hr') this.#add('---');
     else if (name === 'dl') this.#definitions(element);
@@ -220,7 +220,6 @@ class Writer {
   }
 
   #table(table: Element): void {
-    if (find(table, isPre)) removeAll(table, (part) => part.name === 'td' && isGutter(part));
     const grid = gridOf(table);
     for (const part of grid ? findAll(table, ({ name }) => name === 'caption') : table.children) this.#write(part);
     if (!grid) return;

@@ -1,0 +1,98 @@
+import { describe, expect, test } from 'vitest';
+import { checkSelector } from '../../src/page/markdown.js';
+import { convert, paragraphs } from './pages.js';
+
+const TEXT = paragraphs('Weather', 12);
+const KEPT = paragraphs('Kept', 12);
+const ARTICLE = '<meta property=og:type content=article>';
+const links = (label: string) => [1, 2, 3].map((n) => `<li><a href=/${n}>${label} number ${n} of three</a>`).join('');
+
+test.each([
+  ['beside a tiny main', `<main>Menu</main><div>${KEPT}</div>`],
+  ['that is hidden until scripts run', `<p>Wait</p><div style="display: none">${KEPT}</div>`],
+  ['for browsers without scripts', `<div id=app></div><noscript>${KEPT}</noscript>`],
+  ['in a closed tab inside the list of tabs', `${TEXT}<div role=tablist><div role=tabpanel hidden>Kept</div></div>`],
+  ['in a closed accordion', `${TEXT}<button aria-expanded=false aria-controls=a>Why?</button><p id=a hidden>Kept</p>`],
+  ['that is hidden only on small screens', `${TEXT}<p class="hidden md:block">Kept</p>`],
+  ['after a frame that never closes', `<noscript><iframe src=/count /></noscript>${KEPT}`],
+  ['in a wrapper that is named like furniture', `<div class=sidebar-layout>${KEPT}</div><p>Other</p>`],
+  ['in a wrapper that is named like comments', `${ARTICLE}<h1>T</h1><div class=commentable-comments>${KEPT}</div>`],
+  ['under a heading about cookies', `${TEXT}<div id=cookie-jars><h2>Cookie jars</h2>Kept</div>`],
+  ['of a page that is only a menu', '<nav><a href=/a>Kept</a></nav>'],
+  ['in a sentence, whatever its class', `${ARTICLE}${TEXT.replace('keeper', '<span class=author>Kept</span>')}`],
+  ['in a table, whatever its class', `${ARTICLE}${TEXT}<table><tr><th>Day<th>By<tr><td>1<td class=author>Kept</table>`],
+  ['that leads into an article', `${ARTICLE}<h1>T</h1>${paragraphs('Kept', 1)}<div>${TEXT}</div>`],
+  ["in an author's list of links", `${ARTICLE}${TEXT}<ul>${links('Kept')}</ul>`],
+  [
+    "in a manual's box of links",
+    `${ARTICLE}<meta name=generator content=mkdocs>${TEXT}<ul class=x>${links('Kept')}</ul>`,
+  ],
+  ["before a manual's first paragraph", `<h2>Kept</h2><div>${TEXT}<pre>go()</pre></div>`],
+])('keeps content %s', (_, html) => {
+  expect(convert(html)).toContain('Kept');
+});
+
+test('what React streams takes the place of what stood in for it', () => {
+  const html = `<main><h1>Log</h1><!--$?--><template id="B:0"></template><p>Loading</p><!--/$--><p>End</p></main>
+    <div hidden id="S:0"><p>First</p><template id="P:1"></template></div><div hidden id="S:1"><p>Second</p></div>`;
+  expect(convert(html)).toBe('# Log\n\nFirst\n\nSecond\n\nEnd');
+});
+
+test('what stands around the content makes no difference to it', () => {
+  const page = (
+    now: string,
+  ) => `<header><a href=/>Home</a> ${now}</header><nav>${now}</nav><div class=cookieBar>${now}</div>
+    <h1>Log</h1><p>Calm.</p><input value=${now}><span hidden>${now}</span><aside>${now}</aside><footer>${now}</footer>${TEXT}`;
+  expect(convert(page('10:15'))).toBe(convert(`<h1>Log</h1><p>Calm.</p>${TEXT}`));
+  expect(convert('<p>10:15</p><main>Calm.</main>')).toBe('Calm.');
+});
+
+describe('by the kind of page', () => {
+  test('an article is its title and its body', () => {
+    const cards = links('Story').replaceAll('<li>', '<li><img src=a.png>');
+    const html = `${ARTICLE}<div><h1>Fog</h1><div class=postByline>By the keeper</div><div>3 May</div>
+      <div>${TEXT}<p>Read more: <a href=/rain>A week of rain on the northern coast</a></p><ul>${cards}</ul></div>
+      <div><h3>You may also like</h3>${paragraphs('Teaser', 1)}</div><form>Your address</form></div>
+      <div id=comments><h2>Comments</h2>${paragraphs('Opinion', 30)}</div>`;
+    expect(convert(html)).toBe(convert(`<h1>Fog</h1>${TEXT}`));
+  });
+
+  test('a thread keeps every post with its author, and loses signatures and buttons', () => {
+    const post = (name: string) => `<div class=comment><b class=author>${name}</b>${paragraphs(name, 1)}
+      <div class=signature>Sent from a boat</div><a class=btn href=/reply>Reply</a></div>`;
+    const html = `<div itemtype=https://schema.org/DiscussionForumPosting>${post('North')}${post('South')}</div>`;
+    expect(convert(html)).toBe(
+      convert(['North', 'South'].map((name) => `<b>${name}</b>${paragraphs(name, 1)}`).join('')),
+    );
+  });
+
+  test('a product keeps its price and one copy of its description, and loses reviews', () => {
+    const about = `<div>${paragraphs('Lamp', 4)}</div>`;
+    const html = `<script type=application/ld+json>{"@type": "Product"}</script><h1>Lamp</h1><p>$40</p>${about}${about}
+      <div class=product-reviews>${paragraphs('Praise', 8)}</div>`;
+    expect(convert(html)).toBe(convert(`<h1>Lamp</h1><p>$40</p>${about}`));
+  });
+
+  test('a list of posts that calls itself an article keeps them all', () => {
+    const html = `${ARTICLE}<h1>News</h1><ul class=posts>${links('Story').replaceAll('<li>', '<li><img src=a.png>')}</ul>`;
+    expect(convert(html).match(/Story/g)).toHaveLength(3);
+  });
+});
+
+describe('selectors', () => {
+  const html =
+    '<body class=docs><main>Text<p class=note>Note</p></main><aside hidden><p>A<p>B<script>c</script></aside>';
+
+  test.each([
+    [{ content: 'body.docs > aside' }, 'A\n\nB'],
+    [{ content: '.note, aside', remove: 'aside p + p' }, 'Note\n\nA'],
+    [{ remove: 'main > :has(b), .note' }, 'Text'],
+    [{ content: '#missing' }, 'Text\n\nNote'],
+  ])('%j', (options, markdown) => {
+    expect(convert(html, options)).toBe(markdown);
+  });
+
+  test('one that cannot be read is named', () => {
+    expect(() => checkSelector('p[')).toThrow('"p[" is not a CSS selector');
+  });
+});
