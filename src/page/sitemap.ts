@@ -21,12 +21,7 @@ type SitemapOptions = Pick<ParseOptions, 'dropParams' | 'keepsRoutes'>;
 type AddUrl = (location: string, isSitemap: boolean) => void;
 
 /** Reads an XML sitemap or index, an RSS or Atom feed, or a plain list, gzipped or not. */
-export async function readSitemap(
-  url: string,
-  body: Buffer,
-  given: SitemapOptions | ((url: string) => string),
-): Promise<Reading> {
-  const options = typeof given === 'function' ? {} : given;
+export async function readSitemap(url: string, body: Buffer, options: SitemapOptions): Promise<Reading> {
   const isGzip = body[0] === 0x1f && body[1] === 0x8b;
   try {
     const bytes = isGzip ? await promisify(gunzip)(body, { maxOutputLength: LIMITS.sitemapBytes }) : body;
