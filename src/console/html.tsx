@@ -42,13 +42,14 @@ function opening(title: string, { style }: Bundle, policy?: string): string {
 
 const closing = ({ script }: Bundle): string => `<script>${script}</script></body></html>\n`;
 
-export const CONSOLE_HTML = `${opening('Ripplecrawl', app)}<noscript>The console needs JavaScript.</noscript>${closing(app)}`;
+export const CONSOLE_HTML = `${opening('Ripplecrawl', app)}<noscript><p>The console needs JavaScript.</p></noscript>${closing(app)}`;
 export const CONSOLE_POLICY = `${policyOf(app)}; connect-src 'self'; frame-ancestors 'none'`;
 
 /** It is drawn here, so that it can be read where scripts are off. Its script adds the search and the longer lists. */
 export function* reportHtml(report: Report): Generator<string> {
   yield opening(`Crawl of ${nameOf(report.status)}`, viewer, policyOf(viewer));
   yield `<div id="report">${renderToString(<ReportPage report={report} />)}</div>\n`;
+  yield '<noscript><p>Scripts are off, so there is no search, and lists are cut short.</p></noscript>';
   yield* embed(report);
   yield closing(viewer);
 }

@@ -17,9 +17,6 @@ export class ApiError extends Error {
   }
 }
 
-/** A stack has 29 seconds to answer. */
-const TIMEOUT_MS = 35_000;
-
 /** It is not kept in a cookie, which every other server on this host would be sent too. */
 const TOKEN_KEY = 'ripplecrawl-token';
 
@@ -42,7 +39,6 @@ export const pageQuery = (url: string, key?: string): Query => (key ? { key } : 
 
 export async function call<T>(method: string, path: string, body?: object, signal?: AbortSignal): Promise<T> {
   const token = localStorage.getItem(TOKEN_KEY);
-  const timeout = AbortSignal.timeout(TIMEOUT_MS);
   let response: Response;
   let reply: T & { detail?: string };
   try {
@@ -50,7 +46,7 @@ export async function call<T>(method: string, path: string, body?: object, signa
       method,
       body: body && JSON.stringify(body),
       headers: token ? { authorization: `Bearer ${token}` } : {},
-      signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+      signal,
     });
     reply = await response.json();
   } catch {

@@ -9,7 +9,7 @@ import { Actions } from './actions.js';
 import { crawlPath, type Query } from './api.js';
 import { ResumeCrawl } from './crawl-form.js';
 import { Export } from './export.js';
-import { WithFindings } from './findings.js';
+import { isSmall, WithFindings } from './findings.js';
 import { useResource } from './hooks.js';
 import { Changes, Pages } from './lists.js';
 import { useLiveRate } from './live-rate.js';
@@ -66,7 +66,15 @@ export function CrawlScreen({ host, id, screen, query }: Props): VNode {
       case 'pages':
         return <Pages status={status} query={query} />;
       case 'page':
-        return <StoredPage id={id} url={query.url ?? ''} pageKey={query.key} />;
+        return (
+          <StoredPage
+            key={query.key ?? query.url}
+            id={id}
+            url={query.url ?? ''}
+            pageKey={query.key}
+            isSmall={isSmall(status)}
+          />
+        );
       case 'changes':
         return <Changes status={status} query={query} />;
       case 'links':

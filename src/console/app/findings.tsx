@@ -11,6 +11,9 @@ import { Loaded, Loading } from './states.js';
 
 export const recordsIn = ({ counts }: CrawlStatus): number => sum(Object.values(counts));
 
+/** A larger crawl is read through only for someone who asks. */
+export const isSmall = (status: CrawlStatus): boolean => recordsIn(status) <= 25_000;
+
 /** The server reads every record once for each `version`. Until it is done, it answers with how far it is. */
 export function useFindings(id: string, version: string | undefined): Resource<FindingsReply> {
   const path = version && withQuery(`console/${crawlPath(id, '/findings')}`, { version });

@@ -3,6 +3,8 @@ import { FIRST_ROWS, type Rows } from '../parts/table.js';
 import { type ApiError, call, withQuery } from './api.js';
 
 const RETRY_MS = 2000;
+/** What is watched has a quick answer, so a silence this long means that the server is cut off. */
+const SILENCE_MS = 15_000;
 
 export interface Resource<T> {
   /** The latest that came. It stays while the server is away. */
@@ -28,7 +30,8 @@ export function useResource<T>(path: string | undefined, againInMs?: (value: T) 
     async function follow(path: string): Promise<void> {
       let waitMs: number | undefined;
       try {
-        const value = await call<T>('GET', path, undefined, signal);
+        const patience = againInMs ? AbortSignal.any([signal, AbortSignal.timeout(SILENCE_MS)]) : signal;
+        const value = await call<T>('GET', path, undefined, patience);
         setState({ path, value });
         waitMs = againInMs?.(value);
       } catch (thrown) {

@@ -4,15 +4,11 @@ import type { CrawlStatus } from '../../model/status.js';
 import type { Rate } from '../../results/report/timeline.js';
 import { Progress, Settings } from '../sections/progress.js';
 import { Notices, Totals } from '../sections/summary.js';
-import { recordsIn, useFindings } from './findings.js';
-
-/** A larger crawl is read through only for someone who asks for its broken links or its audit. */
-const READ_UNASKED = 25_000;
+import { isSmall, useFindings } from './findings.js';
 
 export function Overview(props: { host: ConsoleHost; status: CrawlStatus; liveRate?: Rate }): VNode {
   const { host, status, liveRate } = props;
-  const { findings } =
-    useFindings(status.id, recordsIn(status) <= READ_UNASKED ? status.endedAt : undefined).value ?? {};
+  const { findings } = useFindings(status.id, isSmall(status) ? status.endedAt : undefined).value ?? {};
   const whereabouts = whereaboutsAt(host, status.id, new URL('.', location.href).href);
   return (
     <>

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { PageRecord } from '../../model/record.js';
 import { number, readableUrl, size } from '../../results/figures.js';
 import type { Explanation } from '../../results/why.js';
@@ -98,11 +99,14 @@ function Content({ page, ...named }: Props & { page: PageReply }): VNode {
   );
 }
 
-export function StoredPage(props: Props): VNode {
+export function StoredPage({ isSmall, ...props }: Props & { isSmall: boolean }): VNode {
   const { id, url, pageKey: key } = props;
   const named = pageQuery(url, key);
   const stored = useResource<PageReply>(withQuery(crawlPath(id, '/page'), { ...named, with: 'markdown,headers' }));
-  const why = useResource<Explanation>(withQuery(crawlPath(id, '/why'), named));
+  // To explain a URL that has no record, the server looks through every page's links.
+  const [isAsked, setAsked] = useState(isSmall);
+  const isMissing = stored.error?.status === 404;
+  const why = useResource<Explanation>(isAsked || stored.value ? withQuery(crawlPath(id, '/why'), named) : undefined);
   const page = stored.value;
   return (
     <>
@@ -121,7 +125,7 @@ export function StoredPage(props: Props): VNode {
       </section>
       <div class="split">
         <div>
-          {stored.error?.status === 404 ? (
+          {isMissing ? (
             <Card title="Not stored">
               <Empty>The crawl has no record of this URL.</Empty>
             </Card>
@@ -131,11 +135,17 @@ export function StoredPage(props: Props): VNode {
         </div>
         <div>
           <Card title="Why" note="how the crawl came here">
-            <Loaded resource={why}>{(explanation) => <Why explanation={explanation} />}</Loaded>
+            {isMissing && !isAsked ? (
+              <button type="button" onClick={() => setAsked(true)}>
+                Look through every page's links
+              </button>
+            ) : (
+              <Loaded resource={why}>{(explanation) => <Why explanation={explanation} />}</Loaded>
+            )}
           </Card>
           {page && (
             <Card title="Links" note={number(page.links.length)}>
-              <Table key={url} columns={LINK_COLUMNS} rows={page.links} first={15} />
+              <Table columns={LINK_COLUMNS} rows={page.links} first={15} />
             </Card>
           )}
           {page?.headers && (

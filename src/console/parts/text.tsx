@@ -86,7 +86,9 @@ export function Command({ command }: { command: string }): VNode {
   const copy = (): unknown => navigator.clipboard?.writeText(command).then(() => setCopied(command));
   return (
     <div class="command">
-      <code>{command}</code>
+      <code>
+        <Sentence text={command} />
+      </code>
       <button type="button" onClick={copy} aria-live="polite">
         {copied === command ? 'Copied' : 'Copy'}
       </button>
