@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { readdirSync, statSync } from 'node:fs';
 import { seeOther } from '../api/reply.js';
 import { Folder } from '../local/folder.js';
 import type { Served } from '../local/serve/app.js';
@@ -26,6 +27,9 @@ function openInBrowser(url: string): void {
     .unref();
 }
 
+const isEmptyFolder = (path: string): boolean =>
+  statSync(path, { throwIfNoEntry: false })?.isDirectory() === true && readdirSync(path).length === 0;
+
 async function findServed(path: string | undefined, flags: UiFlags, options: Options): Promise<Served> {
   const { api, crawler, maxCeiling } = flags;
   function refuseOwnerFlags(): void {
@@ -38,6 +42,7 @@ async function findServed(path: string | undefined, flags: UiFlags, options: Opt
   }
   if (api !== undefined || path === undefined) throw new InputError('Name either a folder, or a stack with --api');
 
+  if (isEmptyFolder(path)) return servedFromServerFolder(path, termsOf(flags, options));
   const folder = Folder.open(path);
   if (await findCrawl(folder.table, FOLDER_CRAWL)) {
     refuseOwnerFlags();

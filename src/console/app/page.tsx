@@ -101,12 +101,15 @@ function Content({ page, ...named }: Props & { page: PageReply }): VNode {
 
 export function StoredPage({ isSmall, ...props }: Props & { isSmall: boolean }): VNode {
   const { id, url, pageKey: key } = props;
-  const named = pageQuery(url, key);
-  const stored = useResource<PageReply>(withQuery(crawlPath(id, '/page'), { ...named, with: 'markdown,headers' }));
+  const stored = useResource<PageReply>(
+    withQuery(crawlPath(id, '/page'), { ...pageQuery(url, key), with: 'markdown,headers' }),
+  );
   // To explain a URL that has no record, the server looks through every page's links.
   const [isAsked, setAsked] = useState(isSmall);
   const isMissing = stored.error?.status === 404;
-  const why = useResource<Explanation>(isAsked || stored.value ? withQuery(crawlPath(id, '/why'), named) : undefined);
+  const why = useResource<Explanation>(
+    isAsked || stored.value ? withQuery(crawlPath(id, '/why'), { url, key }) : undefined,
+  );
   const page = stored.value;
   return (
     <>
