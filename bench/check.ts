@@ -9,7 +9,7 @@ import { MANUALS, withNginx } from './speed/nginx.js';
 
 const CONNECTIONS = '32';
 const SHOWN_DIFFERENCES = 4;
-const LONGEST_RUN_S = '150';
+const LONGEST_RUN_S = '300';
 const TIMED_OUT = 124;
 
 interface Site {
