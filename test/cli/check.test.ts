@@ -82,7 +82,9 @@ test('anchors are found as a browser finds them', async () => {
   ];
   const untold = ['/notes.txt#x', '/app#x', '/stub#x', '/merged#x', 'http://elsewhere.example/#x'];
   const { urls, at } = await checked({
-    '/': linksTo(...good, ...untold, '#own', '/a#ID', '/a#field', '/a#comment', '/old#lost', '/a#lost'),
+    '/': linksTo(...good, ...untold, '#own', '/a#ID', '/a#field', '/a#comment', '/old#lost', '/a#lost', '/short'),
+    '/short': '<script src=/x.txt></script><a href=#gone>x</a>',
+    '/x.txt': plainText(''),
     '/a': '<p id=id><a name=name></a><i id=café><i id="a b"><input name=field><!-- <p id=comment> -->',
     '/old': redirectTo('/a'),
     '/merged': redirectTo('/a#id'),
@@ -90,7 +92,7 @@ test('anchors are found as a browser finds them', async () => {
     '/app': '<div id=root></div><script>fill(root)</script>',
     '/stub': '<meta http-equiv=refresh content="0; url=/a">',
   });
-  expect(urls).toEqual(['/#own', '/a#ID', '/a#comment', '/a#field', '/a#lost']);
+  expect(urls).toEqual(['/#own', '/a#ID', '/a#comment', '/a#field', '/a#lost', '/short#gone']);
   expect(at('/a#lost')?.from.map(({ href }) => href)).toEqual(['/old#lost', '/a#lost']);
 });
 

@@ -51,8 +51,10 @@ function readAnchors(page: PackedPage & { isRedirect: boolean; looksForAssets: b
     if (!target || NEEDS_NO_ELEMENT.test(target.fragment)) continue;
     fragments.set(target.url, (fragments.get(target.url) ?? new Set<string>()).add(target.fragment));
   }
+  // A short page with a script may be all there is, if it has links of its own.
+  const isBareShell = !/<a\s/i.test(content.html) && isShell(content);
   // A copy, as each string that was cut from the page would keep all of it in memory.
-  return structuredClone({ ids: forwards || isShell(content) ? undefined : ids, fragments, hasAssets });
+  return structuredClone({ ids: forwards || isBareShell ? undefined : ids, fragments, hasAssets });
 }
 
 export const anchorsOf = defineTask('results/check/anchors', readAnchors);
