@@ -41,8 +41,13 @@ function describe(
   { select, crawler }: InspectFlags,
 ): string[] {
   const { url, state, status, contentType, bytes, title, reason, message } = record;
-  const facts = [status && `HTTP ${status}`, contentType, bytes && size(bytes), counted(links.length, 'link')];
-  const lines = [url, `  ${state}: ${facts.filter(Boolean).join(', ')}`];
+  const facts = [
+    status && `HTTP ${status}`,
+    contentType,
+    bytes && size(bytes),
+    links.length && counted(links.length, 'link'),
+  ];
+  const lines = [url, `  ${[state, ...facts].filter(Boolean).join(', ')}`];
   if (title) lines.push(`  title: ${title}`);
   if (reason) lines.push(`  ${reason}: ${message}`);
   if (isShell) lines.push('  It seems to be an empty shell that scripts fill. Try --render.');

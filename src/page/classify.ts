@@ -17,14 +17,15 @@ export type Classifier = (
 export function createClassifier({ classify }: Hooks): Classifier {
   if (!classify) return async () => undefined;
   return async (request, reply) => {
-    const { pageContext } = await import('./hook-context.js');
+    const { withPageContext } = await import('./hook-context.js');
     const { status, location, body = Buffer.alloc(0) } = reply;
     const headers = { ...reply.headers };
     return runUserCode(async () => {
       // A block page often has an error status, and its title and links are wanted all the same.
       const parsed = parse({ url: request.url, status: 200, headers, body }, DEFAULTS);
-      const context = pageContext(request, { status, headers, body }, parsed);
-      const verdict = await classify(Object.assign(context, { status, headers, location }));
+      const verdict = await withPageContext(request, { status, headers, body }, parsed, async (context) =>
+        classify(Object.assign(context, { status, headers, location })),
+      );
       if (!verdict || verdict === 'blocked' || verdict === 'logged-out') return verdict || undefined;
       throw new InputError(`classify must return 'blocked', 'logged-out' or nothing, not ${inspect(verdict)}`);
     });

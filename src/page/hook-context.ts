@@ -4,7 +4,7 @@ import type { QueuedUrl } from '../model/queued-url.js';
 import type { Structured } from '../model/record.js';
 import type { Reply } from '../model/reply.js';
 import { ResponseContent } from './content.js';
-import { loadDom } from './dom.js';
+import { loadDom, releaseDom } from './dom.js';
 import { contentTypeOf, type Parsed } from './examine.js';
 import { markdownOf } from './markdown.js';
 import { structuredOf } from './structured.js';
@@ -43,15 +43,27 @@ class FetchedPage extends ResponseContent implements Page {
   }
 }
 
-export function pageContext(request: QueuedUrl, reply: Reply, parsed: Parsed): PageContext & { page: FetchedPage } {
+export type HookContext = PageContext & { page: FetchedPage };
+
+/** Runs hooks on a reply, and then lets go of the tree that `$` built for them. */
+export async function withPageContext<T>(
+  request: QueuedUrl,
+  reply: Reply,
+  parsed: Parsed,
+  use: (context: HookContext) => Promise<T>,
+): Promise<T> {
   const page = new FetchedPage(request, reply, parsed);
   let $: CheerioAPI | undefined;
-  return {
-    page,
-    request: queuedRequest(request),
-    get $() {
-      $ ??= loadDom(page, parsed.base ?? request.url);
-      return $;
-    },
-  };
+  try {
+    return await use({
+      page,
+      request: queuedRequest(request),
+      get $() {
+        $ ??= loadDom(page, parsed.base ?? request.url);
+        return $;
+      },
+    });
+  } finally {
+    if ($) releaseDom($, page);
+  }
 }

@@ -8,7 +8,7 @@ import type { Reply } from '../model/reply.js';
 import { type CrawlRequest, isTooLong, type Json, keyOf, toJson, toRequest } from '../model/request.js';
 import { Rules } from '../policy/rules.js';
 import type { Parsed } from './examine.js';
-import { pageContext } from './hook-context.js';
+import { type HookContext, withPageContext } from './hook-context.js';
 import { LinkResolver } from './links.js';
 import { runUserCode } from './user-code.js';
 
@@ -20,12 +20,10 @@ export type Visitor = (request: QueuedUrl, reply: Reply, parsed: Parsed) => Prom
 export function createVisitor(settings: Settings, hooks: Hooks): Visitor {
   const rules = new Rules(settings);
 
-  async function run(request: QueuedUrl, reply: Reply, parsed: Parsed): Promise<Visited> {
-    const { outlinks = {}, base } = parsed;
+  async function run(request: QueuedUrl, seen: HookContext, { outlinks = {}, base }: Parsed): Promise<Visited> {
     const data: Json[] = [];
     const enqueued: CrawlRequest[] = [];
     let dataBytes = 0;
-    const seen = pageContext(request, reply, parsed);
     const resolver = new LinkResolver(request.url, base, seen.page.linkEncoding, usesBrowser(settings));
     const actions: Pick<VisitContext, 'enqueue' | 'emit'> = {
       enqueue(links) {
@@ -72,7 +70,8 @@ export function createVisitor(settings: Settings, hooks: Hooks): Visitor {
     return { enqueued: toRequests(answer, resolver).filter((request) => !isAutomatic(request)), dropped: [...dropped] };
   }
 
-  return (request, reply, parsed) => runUserCode(() => run(request, reply, parsed));
+  return (request, reply, parsed) =>
+    runUserCode(() => withPageContext(request, reply, parsed, (seen) => run(request, seen, parsed)));
 }
 
 function handlerFor({ visit }: Hooks, type: string | undefined): Handler | undefined {

@@ -15,9 +15,11 @@ const HELPERS = `
   const findAll = (selector) => (selector ? scopes.flatMap((scope) => [...scope.querySelectorAll(selector)]) : []);
   const findButton = (selector) =>
     findAll(selector).find((one) => one.checkVisibility({ visibilityProperty: true }) && !one.matches(':disabled'));
+  // Measuring is the dear part of a look, so the commonest elements, which are never panels, are left out.
   const findScrollers = () =>
     elements.filter(
       (one) =>
+        !/^(a|span|p|code|em|td|li)$/.test(one.localName) &&
         one.scrollHeight > one.clientHeight + 1 &&
         (one === document.scrollingElement || (one.clientHeight > 100 && /auto|scroll/.test(getComputedStyle(one).overflowY))),
     );`;
