@@ -4,6 +4,7 @@ import { innermost } from './container.js';
 import { drop, lengthOf } from './weight.js';
 
 const POINTER = /^\W*(?:read|see also|also|related|more)[^:]{0,15}:/i;
+const ENDS_SENTENCE = /[.。]\p{Pf}?$/u;
 const isKeptWhole = tagged('pre table blockquote h1');
 const isList = tagged('ul ol dl');
 
@@ -58,7 +59,10 @@ function boxesAtEdge(box: Element, fromEnd: boolean): Element[] {
   const text = nodes.find(hasText);
   if (text === undefined) return [];
   const isSmallBox = (part: Element): boolean =>
-    CONTAINERS.has(part.name) && lengthOf(part) > 0 && lengthOf(part) < 400;
+    CONTAINERS.has(part.name) &&
+    lengthOf(part) > 0 &&
+    lengthOf(part) < 400 &&
+    !ENDS_SENTENCE.test(textOf(part).trimEnd());
   const boxes = nodes.slice(0, nodes.indexOf(text)).filter(isElement).filter(isSmallBox);
   return isElement(text) && CONTAINERS.has(text.name) && !isText(text)
     ? [...boxes, ...boxesAtEdge(text, fromEnd)]

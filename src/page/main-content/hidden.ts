@@ -25,8 +25,10 @@ export function removeHidden(root: Element): void {
 
   const opensOnClick = (element: Element): boolean => {
     const { id, role, hidden } = element.attributes;
+    if (isForScreenReaders(element) || FALLBACKS.has(element.name)) return false;
     if (role === 'tabpanel' || hidden === 'until-found') return true;
-    return element.prose > element.linked && (controlled.has(id) || role === 'region' || isPanel(element));
+    const isInPanel = isPanel(element) || (element.parent !== undefined && isPanel(element.parent));
+    return element.prose > element.linked && (controlled.has(id) || role === 'region' || isInPanel);
   };
   // Some sites hide a whole page until its scripts have run.
   const holdsThePage = ({ prose, paragraphs }: Element): boolean =>

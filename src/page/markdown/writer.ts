@@ -1,5 +1,5 @@
 import { BLOCKS, HEADINGS, names } from '../tags.js';
-import { type Element, find, findAll, isElement, type Node, removeAll, textOf } from '../tree.js';
+import { type Element, find, isElement, type Node, removeAll, textOf } from '../tree.js';
 import { codeBlock, unnumber } from './code.js';
 import { FORMULA } from './formula.js';
 import { gridOf } from './grid.js';
@@ -25,6 +25,8 @@ const LAYOUT = names('div li a button td');
 const isHeading = ({ name }: Element): boolean => HEADINGS.has(name);
 const idOf = ({ name, attributes }: Element): string | undefined =>
   attributes.id || (name === 'a' ? attributes.name : undefined);
+const hasId = (node: Node): boolean => isElement(node) && idOf(node) !== undefined;
+const isLinkTarget = (element: Element): boolean => hasId(element) || element.children.some(hasId);
 const isPermalink = (element: Element): boolean =>
   element.name === 'a' && element.attributes.href?.includes('#') === true && !/[\p{L}\p{N}]/u.test(textOf(element));
 
@@ -47,6 +49,8 @@ class Writer {
   #indents = 0;
   /** The level of the heading or definition that the text stands under. */
   #level = 0;
+  /** The level of the terms of the innermost definition list. */
+  #termLevel = 1;
   /** An id that no text has followed yet, and that so leads to a heading if one comes next. */
   #anchor?: string;
 
@@ -136,6 +140,7 @@ class Writer {
     else if (name === 'table') this.#table(element);
     else if (name === 'hr') this.#add('---');
     else if (name === 'dl') this.#definitions(element);
+    else if (name === 'dt' && isLinkTarget(element)) this.#heading(element, this.#termLevel);
     else if (isHeading(element)) this.#heading(element, Number(name[1]));
     else if (this.#indents >= DEEPEST_INDENT) this.#children(element);
     else if (name === 'blockquote') this.#quote(element);
@@ -153,7 +158,7 @@ class Writer {
 
   /** In a list or a quote, a heading is a bold line. */
   #heading(element: Element, level: number): void {
-    const named = idOf(element) ? element : find(element, (part) => idOf(part) !== undefined);
+    const named = hasId(element) ? element : find(element, hasId);
     const anchor = named ? idOf(named) : this.#anchor;
     removeAll(element, isPermalink);
     if (this.#indents > 0) {
@@ -170,16 +175,11 @@ class Writer {
   }
 
   /** A term that can be linked to, such as a function in a reference, is a heading below the one it stands under. */
-  #definitions({ children }: Element): void {
-    const outer = this.#level;
-    const isTarget = (part: Node): boolean => isElement(part) && idOf(part) !== undefined;
-    for (const child of children) {
-      const isTerm = isElement(child) && child.name === 'dt' && (isTarget(child) || child.children.some(isTarget));
-      if (isTerm) this.#heading(child, outer + 1);
-      else this.#write(child);
-      if (isTerm) this.#endParagraph();
-    }
-    this.#level = outer;
+  #definitions(list: Element): void {
+    const [level, termLevel] = [this.#level, this.#termLevel];
+    this.#termLevel = level + 1;
+    this.#children(list);
+    [this.#level, this.#termLevel] = [level, termLevel];
   }
 
   /** The blocks of some nodes, for the caller to indent. */
@@ -220,11 +220,17 @@ class Writer {
   }
 
   #table(table: Element): void {
-    const grid = gridOf(table);
-    for (const part of grid ? findAll(table, ({ name }) => name === 'caption') : table.children) this.#write(part);
-    if (!grid) return;
-    const rows = grid.map((row) => row.map((cell) => (cell ? this.#oneLine(cell, '<br>').replaceAll('|', '\\|') : '')));
+    const rows = (gridOf(table) ?? []).map((row) => row.map((cell) => (cell ? this.#takeCell(cell) : '')));
+    // What is left is the caption and any stray text, or all of a table that only lays out the page.
+    this.#children(table);
+    this.#endParagraph();
     const [head, ...body] = rows.filter((row) => row.some(Boolean));
     if (head) this.#add([head, head.map(() => '---'), ...body].map((row) => `| ${row.join(' | ')} |`).join('\n'));
+  }
+
+  #takeCell(cell: Element): string {
+    const text = this.#oneLine(cell, '<br>');
+    cell.children = [];
+    return text.replaceAll('|', '\\|');
   }
 }
