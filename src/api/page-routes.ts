@@ -101,9 +101,12 @@ export const PAGE_ROUTES: Route[] = [
     method: 'get',
     path: '/crawls/{id}/why',
     summary: 'Get the chain of links to a URL, or what left it out',
-    query: z.object({ url: z.string({ error: 'is needed' }) }),
+    query: z.object({
+      url: z.string({ error: 'is needed' }),
+      key: z.string().describe('For a record that has a key').optional(),
+    }),
     reply: explanationSchema,
-    handle: async (call) => explain(await sourceOf(call), toSeed(call.query.url).request),
+    handle: async (call) => explain(await sourceOf(call), { ...toSeed(call.query.url).request, key: call.query.key }),
   }),
   route({
     name: 'listChanges',

@@ -12,11 +12,13 @@ export interface Chunk {
   text: string;
 }
 
+/** A heading and its anchor are repeated in each chunk below them, so a page could make them cost gigabytes. */
+const LONGEST_LABEL = 300;
 const BLOCK_GAP = '\n\n';
 /** Where text that is too long is cut, best first: after lines, sentences, words and characters. */
 const CUTS = [/(?<=\n)/, /(?<=[.!?…]["'”)]?\s|[。！？])/, /(?<=\s)/, /(?<=.)/su];
 /** What each piece of a code block or a table repeats: the fences, or the head. */
-const CODE_FRAME = /^((`{3,}|~{3,}).*\n)(?<inner>[\s\S]*)\n\2$/;
+const CODE_FRAME = /^((`{3,20}|~{3,20}).*\n)(?<inner>[\s\S]*)\n\2$/;
 const TABLE_FRAME = /^(\|.*\n\|[-:| ]+\n)(?<inner>[\s\S]*)$/;
 
 /** No chunk crosses a heading or has more than `size` characters. `pageKey` sets ids apart from those of other pages. */
@@ -24,17 +26,17 @@ export function chunksOf(sections: Section[], pageKey: string, size: number): Ch
   const path: Section[] = [];
   const repeats = new Map<string, number>();
   return sections.flatMap((section, index) => {
-    const { level, heading, blocks } = section;
+    const { level, blocks } = section;
     while ((path.at(-1)?.level ?? -1) >= level) path.pop();
     if (level > 0) path.push(section);
-    const headings = path.map((outer) => outer.heading);
-    const anchor = path.findLast((outer) => outer.anchor)?.anchor;
+    const headings = path.map(({ heading }) => heading.slice(0, LONGEST_LABEL).toWellFormed());
+    const anchor = path.findLast((outer) => outer.anchor && outer.anchor.length <= LONGEST_LABEL)?.anchor;
     const texts = textsOf(section, size);
     // A heading alone makes no chunk if the chunks after it carry it in their path.
     const isCarried = texts.length > 1 || (sections[index + 1]?.level ?? 0) > level;
     if (level > 0 && texts[0] === blocks[0] && isCarried) texts.shift();
     return texts.map((text) => {
-      const identity = digest(`${pageKey}\n${heading}\n${text}`);
+      const identity = digest(`${pageKey}\n${headings.at(-1) ?? ''}\n${text}`);
       const repeat = repeats.get(identity) ?? 0;
       repeats.set(identity, repeat + 1);
       return { id: repeat === 0 ? identity : digest(`${identity} ${repeat}`), headings, anchor, text };

@@ -30,6 +30,10 @@ test('a long paragraph is cut after sentences, and each piece of code or of a ta
   );
 });
 
+test('a long heading is not repeated whole in each chunk below it', () => {
+  expect(chunks(`# ${'Long '.repeat(5000)}\n\n## B\n\nb`, 2000).at(-1)?.headings[0]).toHaveLength(300);
+});
+
 test('no chunk is too long, no two share an id, and no text is lost', () => {
   const piece = fc.constantFrom('pear ', 'Ripe. ', '\n', '\n\n', '🍐'.repeat(40), 'x'.repeat(70), '\n- ');
   fc.assert(

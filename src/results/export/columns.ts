@@ -9,12 +9,12 @@ import { recordSchema } from '../../model/record.js';
 import type { ExtraField } from './choices.js';
 import { joined, jsonLines } from './json-lines.js';
 import type { ExportPlan } from './options.js';
-import type { ExportRow } from './rows.js';
+import type { OutputRow } from './rows.js';
 
 /** A `list` holds strings, and an `empty` column has had no value yet. */
 export type ColumnType = 'empty' | 'boolean' | 'integer' | 'number' | 'string' | 'time' | 'list' | 'array' | 'object';
 
-export type Column = [name: string, type: ColumnType];
+export type TypedColumn = [name: string, type: ColumnType];
 
 /** As many as Excel has. */
 const MOST_COLUMNS = 16_384;
@@ -35,9 +35,9 @@ export const hasOpenColumns = ({ format, data, flatten }: ExportPlan): boolean =
   format !== 'jsonl' && (data === true || flatten === true);
 
 /** The columns that are known before any row is. */
-export function fixedColumns(plan: ExportPlan): Column[] {
+export function fixedColumns(plan: ExportPlan): TypedColumn[] {
   if (plan.data) return [['pageUrl', 'string']];
-  const columns = Object.entries(recordSchema.shape).map(([name, schema]): Column => {
+  const columns = Object.entries(recordSchema.shape).map(([name, schema]): TypedColumn => {
     const { type, format } = z.toJSONSchema(schema);
     return [name, format === 'date-time' ? 'time' : (type as ColumnType)];
   });
@@ -47,9 +47,9 @@ export function fixedColumns(plan: ExportPlan): Column[] {
 
 /** Passes rows on, and adds their fields to `columns`, each with a type that holds all its values. */
 export async function* surveyed(
-  rows: AsyncIterable<ExportRow>,
+  rows: AsyncIterable<OutputRow>,
   columns: Map<string, ColumnType>,
-): AsyncGenerator<ExportRow> {
+): AsyncGenerator<OutputRow> {
   for await (const row of rows) {
     for (const [name, value] of Object.entries(row)) {
       if (value !== undefined) columns.set(name, commonType(columns.get(name) ?? 'empty', typeOf(value)));
@@ -79,9 +79,9 @@ function commonType(known: ColumnType, met: ColumnType): ColumnType {
 
 /** A second walk of a running crawl could meet new fields, so the rows wait on disk until all columns are known. */
 export async function* afterSurvey<T>(
-  rows: AsyncIterable<ExportRow>,
-  known: Column[],
-  write: (rows: AsyncIterable<ExportRow>, columns: Column[]) => AsyncIterable<T>,
+  rows: AsyncIterable<OutputRow>,
+  known: TypedColumn[],
+  write: (rows: AsyncIterable<OutputRow>, columns: TypedColumn[]) => AsyncIterable<T>,
 ): AsyncGenerator<T> {
   const columns = new Map(known);
   const folder = await mkdtemp(join(tmpdir(), 'ripplecrawl-export-'));
@@ -94,7 +94,7 @@ export async function* afterSurvey<T>(
   }
 }
 
-async function* rowsIn(path: string): AsyncGenerator<ExportRow> {
+async function* rowsIn(path: string): AsyncGenerator<OutputRow> {
   const file = await open(path);
   try {
     for await (const line of file.readLines()) yield JSON.parse(line);
@@ -104,4 +104,4 @@ async function* rowsIn(path: string): AsyncGenerator<ExportRow> {
 }
 
 /** An item may have a field that is called `constructor`, or lack it. */
-export const cellOf = (row: ExportRow, name: string): unknown => (Object.hasOwn(row, name) ? row[name] : undefined);
+export const cellOf = (row: OutputRow, name: string): unknown => (Object.hasOwn(row, name) ? row[name] : undefined);

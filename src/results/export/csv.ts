@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import { cellOf, EXCEL_CELL_LENGTH } from './columns.js';
-import type { ExportRow } from './rows.js';
+import type { OutputRow } from './rows.js';
 import type { ExportTotals } from './selection.js';
 
 /** Without it Excel reads the file in the machine's legacy charset. */
@@ -13,7 +13,7 @@ const ROWS_PER_CALL = 100;
 const FORMULA = /^[\s\p{Cc}]*[=+\-@＝＋－＠]|^[\t\r]/u;
 
 export async function* csvLines(
-  rows: AsyncIterable<ExportRow> | Iterable<ExportRow>,
+  rows: AsyncIterable<OutputRow> | Iterable<OutputRow>,
   columns: string[],
   totals: Partial<ExportTotals> & { cutCells: number },
 ): AsyncGenerator<string> {

@@ -1,17 +1,17 @@
 import { pipeline, type Transform } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
-import { afterSurvey, type Column, fixedColumns, hasOpenColumns } from './columns.js';
+import { afterSurvey, fixedColumns, hasOpenColumns, type TypedColumn } from './columns.js';
 import type { PlacedPlan } from './endings.js';
 import { joined, jsonLines } from './json-lines.js';
 import { llmsFullText, llmsIndex } from './llms.js';
-import { type ExportRow, rowsOf } from './rows.js';
+import { type OutputRow, rowsOf } from './rows.js';
 import type { Selection } from './selection.js';
 import { warcMembers } from './warc-records.js';
 
 type Output = AsyncIterable<string | Uint8Array>;
 
 /** An export as one stream, which starts when it is first read. `columns` are given if they are known already. */
-export async function* encode(selection: Selection, plan: PlacedPlan, columns?: Column[]): Output {
+export async function* encode(selection: Selection, plan: PlacedPlan, columns?: TypedColumn[]): Output {
   if (plan.format === 'warc') {
     const members = warcMembers(selection);
     yield* plan.gzip ? members : through(members, createGunzip({ chunkSize: 64 * 1024 }));
@@ -21,14 +21,14 @@ export async function* encode(selection: Selection, plan: PlacedPlan, columns?: 
   }
 }
 
-function uncompressed(selection: Selection, plan: PlacedPlan, columns?: Column[]): Output {
+function uncompressed(selection: Selection, plan: PlacedPlan, columns?: TypedColumn[]): Output {
   const { format } = plan;
   if (format === 'llms') return joined(llmsIndex(selection));
   if (format === 'llms-full') return joined(llmsFullText(selection));
   if (format === 'markdown' || format === 'files') return filesInOne(selection, plan);
   if (format === 'jsonl' || format === 'chunks') return joined(jsonLines(rowsOf(selection, plan)));
 
-  async function* table(rows: AsyncIterable<ExportRow>, all: Column[]): Output {
+  async function* table(rows: AsyncIterable<OutputRow>, all: TypedColumn[]): Output {
     if (format === 'parquet') yield* (await import('./parquet.js')).parquetBytes(rows, all);
     else
       yield* joined(

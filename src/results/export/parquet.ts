@@ -1,6 +1,6 @@
 import { ByteWriter, ParquetWriter, type SchemaElement } from 'hyparquet-writer';
-import { type Column, type ColumnType, cellOf } from './columns.js';
-import type { ExportRow } from './rows.js';
+import { type ColumnType, cellOf, type TypedColumn } from './columns.js';
+import type { OutputRow } from './rows.js';
 
 /** A row group is held in memory until it has about this many bytes, counting `CELL_BYTES` for each cell. */
 const GROUP_BYTES = 32 * 1024 * 1024;
@@ -35,7 +35,7 @@ const TYPES: Record<ColumnType, ParquetColumn> = {
 };
 
 /** Yields the file one row group at a time. */
-export async function* parquetBytes(rows: AsyncIterable<ExportRow>, columns: Column[]): AsyncGenerator<Buffer> {
+export async function* parquetBytes(rows: AsyncIterable<OutputRow>, columns: TypedColumn[]): AsyncGenerator<Buffer> {
   const schema = columns.flatMap(([name, type]): SchemaElement[] => [
     { name, repetition_type: 'OPTIONAL', ...TYPES[type].schema },
     ...(TYPES[type].nested ?? []),

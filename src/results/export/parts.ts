@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import pMap from 'p-map';
 import type { CrawlSource } from '../source.js';
 import { isFolder } from './choices.js';
-import { type Column, fixedColumns, hasOpenColumns, surveyed } from './columns.js';
+import { fixedColumns, hasOpenColumns, surveyed, type TypedColumn } from './columns.js';
 import { encode } from './encode.js';
 import { fileOf } from './endings.js';
 import { type ExportOptions, type ExportPlan, type ExportRequest, parseExport } from './options.js';
@@ -25,7 +25,7 @@ export interface ExportProgress extends Pick<ExportTotals, 'written' | 'cutCells
   /** Where the next call goes on. */
   next?: Position;
   /** Where rows bring their own columns, a first walk gathers those, so that all parts have the same. */
-  survey?: { columns: Column[]; done: boolean };
+  survey?: { columns: TypedColumn[]; done: boolean };
 }
 
 export interface PartOptions extends Pick<ExportOptions, 'onFault'> {
