@@ -1,11 +1,14 @@
 import { isUtf8 } from 'node:buffer';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { getEncoding } from 'encoding-sniffer/sniffer';
 import type { Content } from '../model/definition.js';
 import type { HeaderMap } from '../model/reply.js';
 import type { Json } from '../model/request.js';
 import { isHtml, type MediaType, mediaTypeOf } from './media-type.js';
 import { visibleText } from './text.js';
+
+const LONGEST_BYTE_ORDER_MARK = 3;
+const PRESCAN_BYTES = 1024;
 
 /** A response's body, read as far as someone asks. */
 export class ResponseContent implements Content {
@@ -31,10 +34,15 @@ export class ResponseContent implements Content {
     this.#encoding ??= getEncoding(this.body, {
       transportLayerEncodingLabel: this.mediaType.charset,
       defaultEncoding: 'UTF-8',
-      // A browser starts over if it meets a declaration further down. That matters only to a page that is not UTF-8.
-      maxBytes: this.isHtml && !isUtf8(this.body) ? this.body.length : 1024,
+      maxBytes: this.#bytesToSniff,
     });
     return this.#encoding;
+  }
+
+  /** A browser starts over if it meets a declaration far down. That matters only to a page that is not UTF-8. */
+  get #bytesToSniff(): number {
+    if (normalizeEncoding(this.mediaType.charset ?? '')) return LONGEST_BYTE_ORDER_MARK;
+    return this.isHtml && !isUtf8(this.body) ? this.body.length : PRESCAN_BYTES;
   }
 
   /** In which the queries of its links are sent. */

@@ -1,9 +1,10 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { startShop } from '../../examples/shop-site.js';
 import { linksTo, serve, times } from '../support/site.js';
 
 // The package as its users get it: in an empty project outside the checkout, without the development dependencies.
@@ -12,6 +13,7 @@ const home = mkdtempSync(join(tmpdir(), 'ripplecrawl-install-'));
 const repository = join(home, 'repository');
 const { version, devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const SOURCES = { tarball: join(home, `ripplecrawl-${version}.tgz`), 'git URL': `git+file://${repository}` };
+const CLI = 'node_modules/.bin/ripplecrawl';
 const NODES = [...new Set([process.execPath, process.env.LAMBDA_NODE ?? process.execPath])];
 
 /** Runs commands in a folder, with that Node first on PATH and nothing of the checkout. */
@@ -86,9 +88,22 @@ describe.each(NODES)('with %s', (node) => {
     const heavy = ['aws-cdk-lib', 'playwright-core', '@sparticuz/chromium', 'vitest'];
     expect(heavy.filter((name) => existsSync(join(project, 'node_modules', name)))).toEqual([]);
 
-    // Enough bytes for the second thread to start.
+    expect(Number.parseInt(await run('du', '-sm', 'node_modules'), 10)).toBeLessThanOrEqual(110);
+    // Left to float, these would one day need a later Node.
+    expect(readdirSync(join(project, 'node_modules')).filter((name) => /^@(aws|smithy)/.test(name))).toEqual([]);
+
+    const shop = await startShop();
+    onTestFinished(() => void shop.close());
+    const example = ['--crawler', 'node_modules/ripplecrawl/examples/scraper.ts', '--out', 'shop', '--json'];
+    expect(JSON.parse(await run(CLI, 'crawl', shop.url, ...example)).items).toBeGreaterThan(0);
+    // Each of these loads packages of its own.
+    for (const file of ['a.csv', 'a.parquet', 'llms-full.txt']) await run(CLI, 'export', 'shop', '--to', file);
+    await run(CLI, 'report', 'shop', '--to', 'report.html');
+    writeFileSync(join(project, 'seeds.csv'), `name,url\nShop,${shop.url}\n`);
+    await run(CLI, 'crawl', '--seeds', 'seeds.csv', '--max-depth', '0', '--out', 'seeded');
+
     const site = await serve({ '/': linksTo(...times(199, (i) => `/${i}`)), '*': 'x'.repeat(100_000) });
-    const summary = await run('node_modules/.bin/ripplecrawl', 'crawl', site.url, '--crawler', 'titles.ts', '--json');
+    const summary = await run(CLI, 'crawl', site.url, '--crawler', 'titles.ts', '--json');
     expect(JSON.parse(summary).counts.fetched).toBe(200);
     expect(await run('node', 'script.js', site.url)).toBe('200\n');
 
