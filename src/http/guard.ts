@@ -20,8 +20,11 @@ export function isAllowedAddress(address: string, allowedRanges: readonly string
 export type Resolver = (hostname: string) => Promise<LookupAddress[]>;
 
 /** IPv4 comes first, because many machines have an IPv6 address that leads nowhere. */
-const systemResolver: Resolver = async (hostname) =>
-  (await lookup(hostname, { all: true, hints: ADDRCONFIG })).sort((a, b) => a.family - b.family);
+async function systemResolver(hostname: string): Promise<LookupAddress[]> {
+  // The hint leaves out a family in which this machine has no address, but a local server may listen on `::1` alone.
+  const found = await lookup(hostname, { all: true, hints: hostname === 'localhost' ? 0 : ADDRCONFIG });
+  return found.sort((a, b) => a.family - b.family);
+}
 
 /** Keeps connections away from non-public addresses. It judges the very addresses that the socket is then given. */
 export class Guard {

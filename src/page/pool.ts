@@ -53,8 +53,12 @@ class Pool {
   #nextTurn?: NodeJS.Immediate;
 
   add(job: Job): void {
-    if (this.#threads.size === 0 && this.#mayRunHere(job)) this.#runHere(job);
-    else if (this.#queue.push(job) === 1) this.#handOut();
+    if (this.#threads.size === 0 && this.#mayRunHere(job)) {
+      this.#runHere(job);
+      return;
+    }
+    this.#queue.push(job);
+    this.#handOut();
   }
 
   #mayRunHere({ task }: Job): boolean {
