@@ -24,6 +24,13 @@ test.each([
   ['of a page that is only a menu', '<nav><a href=/a>Kept</a></nav>'],
   ['in a sentence, whatever its class', `${ARTICLE}${TEXT.replace('keeper', '<span class=author>Kept</span>')}`],
   ['in a table, whatever its class', `${ARTICLE}${TEXT}<table><tr><th>Day<th>By<tr><td>1<td class=author>Kept</table>`],
+  [
+    'that names the authors of a thread',
+    ARTICLE +
+      ['Kept', 'B', 'C']
+        .map((name) => `<div class=post-body><b class=author>${name}</b>${paragraphs(name, 2)}</div>`)
+        .join(''),
+  ],
   ['that leads into an article', `${ARTICLE}<h1>T</h1>${paragraphs('Kept', 1)}<div>${TEXT}</div>`],
   ["in an author's list of links", `${ARTICLE}${TEXT}<ul>${links('Kept')}</ul>`],
   [

@@ -18,13 +18,13 @@ const isAroundPost = named(`signature sig avatar flair badges? stats post-profil
   user-details author-info author-pane reactions? likes share actions? buttons controls tools menu dropdown pagination
   notices? guest cta related similar suggested sidebar footer`);
 const isAroundProduct = named(`reviews? related recommendations? recommended upsell cross-sell recently promo cart share
-  menu nav navigation sidebar footer`);
+  menu nav navigation sidebar footer banner actions legal`);
 
 /** The headings of boxes that lead away from the page. */
 const LEADS_AWAY = new RegExp(
   `^(?:${[
     '(?:related|similar|recommended|suggested|more|latest|recent|popular|trending|other|most)(?: \\w+){0,2} ' +
-      '(?:posts|articles|stories|news|products|items|threads|topics|content|resources|read|popular|for you)',
+      '(?:posts|articles|stories|news|products|items|threads|topics|content|resources|pages|searches|read|popular|for you)',
     'related|recently viewed.*|more from .*|read (?:next|more)|up next|keep reading|from (?:the|our) blog',
     'you (?:may|might) (?:also )?(?:like|enjoy|be interested).*|(?:customers|people) (?:also|who).*|frequently bought.*',
     'about the authors?|share this.*|subscribe to.*|sign up for.*|leave a (?:comment|reply).*',

@@ -12,6 +12,7 @@ const SIGNS: [PageKind, RegExp][] = [
   ['manual', /^type=(TechArticle|APIReference)|^docsearch:|^url=.*(\/\/docs\.|\/docs?\/)/im],
   ['thread', /^url=.*(\/\/forums?\.|\/forums?\/|(view|show)(topic|thread)|\/threads?\/|\/topic\/\d|\/comments\/)/im],
   ['article', /^type=(\w*Article|BlogPosting)$/m],
+  ['thread', /^posts$/m],
   ['product', /^type=product/im],
   ['article', /^type=article|^article:published_time|^articleBody/im],
 ];
@@ -19,6 +20,8 @@ const SIGNS: [PageKind, RegExp][] = [
 const mayBeArticleBody = tagged('body article section div');
 const isArticleBody = named(`entry-content post-content post-body article-content article-body article-text story-body
   story-content blog-content single-post`);
+
+const isPost = named('post-body post-message message-body');
 
 /** What a page says that it is. */
 export function declaredKind(page: Element): PageKind {
@@ -45,6 +48,7 @@ function readsAsArticle(content: Element): boolean {
 /** A line for each thing that the page's meta tags, JSON-LD, microdata and classes say of it. */
 function declarationsOf(page: Element): string {
   const lines = new Set<string>();
+  let posts = 0;
   walk(page, (element) => {
     const { name, attributes } = element;
     if (name === 'meta') {
@@ -56,8 +60,10 @@ function declarationsOf(page: Element): string {
       for (const [, type] of textOf(element).matchAll(/"@type"\s*:[\s[]*"(\w+)"/g)) lines.add(`type=${type}`);
     } else if (mayBeArticleBody(element)) {
       if (attributes.itemprop === 'articleBody' || isArticleBody(element)) lines.add('articleBody');
+      if (isPost(element)) posts++;
       if (attributes.itemtype) lines.add(`type=${attributes.itemtype.split('/').at(-1)}`);
     }
   });
+  if (posts >= 3) lines.add('posts');
   return [...lines].join('\n');
 }
