@@ -9,7 +9,7 @@ import { htmlContent, wordsOf } from './words.js';
 /** The manuals lay out their menus in tables too. */
 const isMenu = ({ name, attributes }: Element): boolean =>
   name === 'nav' || /^nav(header|footer)$/.test(attributes.class ?? '');
-const lettersOf = (text: string): string => text.replace(/[^\p{L}]/gu, '').toLowerCase();
+const lettersOf = (text: string): string => text.replace(/[^\p{L}]/gu, '').toUpperCase();
 
 /** Counts the code blocks and tables of each manual, and those whose whole text is in the Markdown, in order. */
 export function checkManuals(): void {

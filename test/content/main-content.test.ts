@@ -31,6 +31,10 @@ test.each([
         .map((name) => `<div class=post-body><b class=author>${name}</b>${paragraphs(name, 2)}</div>`)
         .join(''),
   ],
+  [
+    'of a list of products beside a long text',
+    `<ul>${links('Kept').replaceAll('<li>', '<li><img src=a.png>').repeat(9)}</ul><article>${TEXT}</article>`,
+  ],
   ['that leads into an article', `${ARTICLE}<h1>T</h1>${paragraphs('Kept', 1)}<div>${TEXT}</div>`],
   ["in an author's list of links", `${ARTICLE}${TEXT}<ul>${links('Kept')}</ul>`],
   [

@@ -1,11 +1,10 @@
 import { CONTAINERS } from '../tags.js';
-import { type Element, findAll, hasInside, isElement, type Test, tagged, textOf } from '../tree.js';
+import { type Element, findAll, hasInside, type Test, tagged, textOf } from '../tree.js';
 import type { PageKind } from './kind.js';
-import { pathTo } from './landmarks.js';
+import { isImage, isRowOfCards, pathTo } from './landmarks.js';
 import { named, openingOf } from './names.js';
 import { drop, lengthOf, sum } from './weight.js';
 
-const isImage = tagged('img');
 const isQuote = tagged('blockquote');
 const isHeaderCell = tagged('th');
 const isButton = named('btn button');
@@ -42,14 +41,6 @@ function isControl(element: Element): boolean {
   const { name, attributes } = element;
   if (lengthOf(element) >= 40 || attributes['aria-expanded'] !== undefined) return false;
   return name === 'label' || attributes.role === 'button' || isButton(element);
-}
-
-/** Three or more pictures, each with a link and a few words. */
-function isRowOfCards({ children }: Element): boolean {
-  const isCard: Test = (part) =>
-    part.name !== 'p' && part.name !== 'tr' && part.linked > 15 && lengthOf(part) < 500 && hasInside(part, isImage);
-  const parts = children.filter(isElement).filter((part) => lengthOf(part) > 0);
-  return parts.length >= 3 && parts.every(isCard);
 }
 
 interface ClutterRule {

@@ -1,6 +1,7 @@
-import { ancestorsOf, type Element, findAll, type Test } from '../tree.js';
+import { ancestorsOf, type Element, findAll, hasInside, isElement, type Test, tagged } from '../tree.js';
 import { lengthOf, longest } from './weight.js';
 
+export const isImage = tagged('img');
 export const isMain: Test = ({ name, attributes }) => name === 'main' || attributes.role === 'main';
 export const isTitle: Test = (element) => element.name === 'h1' && lengthOf(element) > 0;
 
@@ -12,4 +13,12 @@ export function markedMain(page: Element): Element | undefined {
   const main = longest(findAll(page, isMain));
   if (!main || lengthOf(main) === 0) return undefined;
   return page.paragraphs - main.paragraphs > Math.max(500, 6 * lengthOf(main)) ? undefined : main;
+}
+
+/** Three or more pictures, each with a link and a few words. */
+export function isRowOfCards({ children }: Element): boolean {
+  const isCard: Test = (part) =>
+    part.name !== 'p' && part.name !== 'tr' && part.linked > 15 && lengthOf(part) < 500 && hasInside(part, isImage);
+  const parts = children.filter(isElement).filter((part) => lengthOf(part) > 0);
+  return parts.length >= 3 && parts.every(isCard);
 }
