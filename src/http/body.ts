@@ -1,5 +1,5 @@
 import type { Transform } from 'node:stream';
-import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from 'node:zlib';
+import zlib, { type ZlibOptions } from 'node:zlib';
 import { messageOf } from '../model/errors.js';
 import { FetchError } from '../model/failure.js';
 import type { Share } from './budget.js';
@@ -49,15 +49,36 @@ export const tooLarge = ({ bytes }: BodyLimit): FetchError =>
 export const ACCEPT_ENCODING = 'gzip, deflate, br';
 
 const MAX_CODINGS = 4;
-const OPTIONS = { chunkSize: 64 * 1024 };
+/** A body that unpacks to no more than this is unpacked in one call, which costs far less than a stream does. */
+const AT_ONCE_BYTES = 1024 * 1024;
 
-const DECODERS: Record<string, (bytes: Buffer) => Transform> = {
-  gzip: () => createGunzip(OPTIONS),
-  'x-gzip': () => createGunzip(OPTIONS),
-  br: () => createBrotliDecompress(OPTIONS),
+interface Decoder {
+  atOnce(bytes: Buffer, options: ZlibOptions): Buffer;
+  stream(options: ZlibOptions): Transform;
+}
+
+function decoderFor(coding: string, bytes: Buffer): Decoder | undefined {
+  if (coding === 'gzip' || coding === 'x-gzip') return { atOnce: zlib.gunzipSync, stream: zlib.createGunzip };
+  if (coding === 'br') return { atOnce: zlib.brotliDecompressSync, stream: zlib.createBrotliDecompress };
+  if (coding !== 'deflate') return undefined;
   // Servers send both the zlib wrapping that the name means, and bare deflate.
-  deflate: (bytes) => (((bytes[0] ?? 0) & 0x0f) === 8 ? createInflate(OPTIONS) : createInflateRaw(OPTIONS)),
-};
+  return ((bytes[0] ?? 0) & 0x0f) === 8
+    ? { atOnce: zlib.inflateSync, stream: zlib.createInflate }
+    : { atOnce: zlib.inflateRawSync, stream: zlib.createInflateRaw };
+}
+
+async function decode(bytes: Buffer, decoder: Decoder, collector: Collector): Promise<void> {
+  const chunkSize = Math.min(bytes.length * 6 + 1024, AT_ONCE_BYTES / 4);
+  try {
+    return await collector.add(decoder.atOnce(bytes, { chunkSize, maxOutputLength: AT_ONCE_BYTES }));
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+  for await (const chunk of decoder.stream({ chunkSize }).end(bytes)) {
+    await collector.add(chunk);
+    if (collector.isOver) return;
+  }
+}
 
 /** Undoes `Content-Encoding`. As in a browser, a name that is no coding, such as `utf-8`, is passed over. */
 export async function decompress(
@@ -76,17 +97,10 @@ export async function decompress(
   }
   let bytes = body;
   for (const coding of codings.reverse()) {
-    const decoder = bytes.length > 0 && Object.hasOwn(DECODERS, coding) ? DECODERS[coding]?.(bytes) : undefined;
+    const decoder = bytes.length > 0 ? decoderFor(coding, bytes) : undefined;
     if (!decoder) continue;
     const collector = new Collector(limit, share, deadline);
-    const drain = async (): Promise<void> => {
-      for await (const chunk of decoder.end(bytes)) {
-        await collector.add(chunk);
-        if (collector.isOver) return;
-      }
-    };
-    await deadline.race(drain()).catch((error: unknown) => {
-      decoder.destroy();
+    await deadline.race(decode(bytes, decoder, collector)).catch((error: unknown) => {
       if (error instanceof FetchError) throw error;
       throw new FetchError('encoding', `The ${coding} body is cut or damaged: ${messageOf(error)}`, true);
     });

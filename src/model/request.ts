@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import { InputError, messageOf } from './errors.js';
 import { LIMITS } from './limits.js';
-import { hostOf, normalizeUrl } from './url.js';
+import { hostOf, normalizeUrl, routeOf } from './url.js';
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json | undefined };
 
@@ -48,11 +48,12 @@ export const isTooLong = (url: string): boolean =>
 export function toRequest(input: RequestInput, base?: string): CrawlRequest {
   const given = typeof input === 'string' ? { url: input } : input;
   checkShape(given);
-  const url = normalizeUrl(given.url, base);
-  if (!url) {
+  const bare = normalizeUrl(given.url, base);
+  if (!bare) {
     const advice = given.url.includes('@') ? '. In a password, write / as %2F, ? as %3F and # as %23' : '';
     throw new InputError(`${quote(given.url)} is not an http or https URL${advice}`);
   }
+  const url = bare + routeOf(given.url);
   if (isTooLong(url)) throw new InputError(`${quote(url)} is longer than ${LIMITS.urlLength} characters`);
   if (typeof input === 'string') return { url };
 

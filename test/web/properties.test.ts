@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { keyOf, toRequest } from '../../src/model/request.js';
-import { hostOf, normalizeUrl, originOf, pathAndQueryOf } from '../../src/model/url.js';
+import { hostOf, normalizeUrl, originOf, pathAndQueryOf, routeOf } from '../../src/model/url.js';
 import { LinkResolver } from '../../src/page/links.js';
 import { scopeOf } from '../../src/policy/scope.js';
 import { fileNameOf } from '../../src/results/export/file-name.js';
@@ -16,7 +16,7 @@ const href = joined(
 );
 const url = fc
   .webUrl({ withQueryParameters: true, withFragments: true, authoritySettings: { withPort: true, withUserInfo: true } })
-  .filter(URL.canParse);
+  .filter((text) => URL.canParse(text) && !routeOf(text));
 
 test('a key is what a browser would request, and is its own key', () => {
   fc.assert(

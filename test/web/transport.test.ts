@@ -1,6 +1,9 @@
+import { randomBytes } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
 import http2 from 'node:http2';
 import https from 'node:https';
-import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
+import { join } from 'node:path';
+import { brotliCompressSync, deflateRawSync, deflateSync, gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { crawled } from '../support/run.js';
 import { passwordProxy, rawSite, started, TLS } from '../support/servers.js';
@@ -21,6 +24,18 @@ test('every coding that is offered is decoded', async () => {
   const site = await serve(routes);
   const { fetched } = await crawled({ seeds: Object.keys(routes).map((path) => site.origin + path) });
   expect(fetched.map(({ html }) => html)).toEqual(Array(5).fill(PAGE));
+});
+
+test('a compressed body is stored as it came, and read back decoded, however large', async () => {
+  const texts = [2000, 2e6].map((size) => randomBytes(size).toString('hex'));
+  const bodies = [brotliCompressSync(texts[0]), gzipSync(texts[1])];
+  const site = await serve({ '/0': coded('br', bodies[0]), '/1': coded('gzip', bodies[1]) });
+  const { at, out } = await crawled({ seeds: [`${site.url}0`, `${site.url}1`] });
+  expect([at('/0').html === texts[0], at('/1').html === texts[1]]).toEqual([true, true]);
+  expect(at('/0').headers).toMatchObject({ 'content-length': '4000' });
+  expect(at('/0').headers).not.toHaveProperty('content-encoding');
+  const warcs = readdirSync(out, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.warc.gz'));
+  expect(warcs.some((name) => gunzipSync(readFileSync(join(out, name))).includes(bodies[0]))).toBe(true);
 });
 
 test('a cut body is retried, and never taken for a page', async () => {
