@@ -64,7 +64,7 @@ export function toRequest(input: RequestInput, base?: string): CrawlRequest {
   }
   const request = { ...given, url, method: undefined, headers: given.headers && toHeaders(given.headers) };
   const keyed =
-    method === 'GET' ? request : { ...request, method, key: given.key ?? defaultKey(url, method, given.body) };
+    method === 'GET' ? request : { ...request, method, key: given.key ?? defaultKey(bare, method, given.body) };
   return JSON.parse(toJson(keyed, 'A request', LIMITS.requestBytes));
 }
 

@@ -48,6 +48,7 @@ const IMPLIED_ENDS = new Map(
 
 const NAME = new RegExp(`[^${SPACE}/>]*`, 'y');
 const ATTRIBUTE_OR_END = new RegExp(`${BEFORE_ATTRIBUTE}(?:(${ATTRIBUTE_NAME})${CAPTURED_VALUE}|>|)`, 'y');
+const PLAIN_ATTRIBUTE = /[ \n][a-z-]+="[^"&]*"/y;
 const OTHER_MARKUP = new RegExp(COMMENT, 'y');
 const [SLASH, GREATER_THAN] = [0x2f, 0x3e];
 
@@ -157,6 +158,7 @@ class Parser {
   #readAttributes(attributes?: Record<string, string>): '>' | '/>' | undefined {
     const { markup } = this;
     while (markup.charCodeAt(this.#position) !== GREATER_THAN) {
+      if (attributes && this.#readPlainAttribute(attributes)) continue;
       ATTRIBUTE_OR_END.lastIndex = this.#position;
       const match = ATTRIBUTE_OR_END.exec(markup);
       this.#position = ATTRIBUTE_OR_END.lastIndex;
@@ -168,6 +170,18 @@ class Parser {
     }
     this.#position++;
     return '>';
+  }
+
+  /** Nearly all attributes need no change of case and no decoding, and are read sooner without a match's groups. */
+  #readPlainAttribute(attributes: Record<string, string>): boolean {
+    const { markup } = this;
+    PLAIN_ATTRIBUTE.lastIndex = this.#position;
+    if (!PLAIN_ATTRIBUTE.test(markup)) return false;
+    const equals = markup.indexOf('=', this.#position);
+    const name = markup.slice(this.#position + 1, equals);
+    this.#position = PLAIN_ATTRIBUTE.lastIndex;
+    if (typeof attributes[name] !== 'string') attributes[name] = markup.slice(equals + 2, this.#position - 1);
+    return true;
   }
 
   #readRawText(name: string): void {
