@@ -7,6 +7,7 @@ import { checkListenOptions, listen } from '../../src/local/listen.js';
 import { MemoryBlobs } from '../../src/local/memory-blobs.js';
 import { MemoryTable } from '../../src/local/memory-table.js';
 import { createConsoleApp, servedFrom } from '../../src/local/serve/app.js';
+import { servedFromApi } from '../../src/local/serve/remote.js';
 import type { CrawlStatus } from '../../src/model/status.js';
 import { randomSite } from '../support/random.js';
 import { cli, jsonLines, pathOf, scratch, startCli } from '../support/run.js';
@@ -140,4 +141,23 @@ test('beyond loopback it needs a token, which all but the page and the health ch
   vi.stubEnv('RIPPLECRAWL_TOKEN', token);
   onTestFinished(() => void vi.unstubAllEnvs());
   expect(await new ApiClient(url).json('GET', 'crawls')).toEqual({ crawls: [] });
+});
+
+test("ui --api passes on the API's own paths and refusals, and nothing else", async () => {
+  const refusal = { 'content-type': 'application/problem+json' };
+  const stack = await serve({
+    '/v1/crawls?limit=1': '{}',
+    '/v1/crawls/a/pages?q=caf%C3%A9%20au': '{"pages": []}',
+    '/v1/crawls/a/resume': { status: 409, headers: refusal, body: '{"detail": "It is running"}' },
+  });
+  const { api } = await servedFromApi(`${stack.url}v1`);
+  expect(await (await api.request('/crawls/a/pages?q=café+au')).json()).toEqual({ pages: [] });
+  const resumed = await api.request('/crawls/a/resume', { method: 'POST' });
+  expect(await resumed.json()).toMatchObject({ status: 409, detail: 'It is running' });
+
+  const calls = stack.hits.length;
+  for (const path of [`/${stack.url}other`, '/crawls/..%2F..%2Fother', '/other']) {
+    expect((await api.request(path)).status).toBe(404);
+  }
+  expect(stack.hits).toHaveLength(calls);
 });

@@ -44,14 +44,14 @@ function Tabs({ status: { id, changes }, screen }: { status: CrawlStatus; screen
   );
 }
 
-interface Props {
+interface CrawlProps {
   host: ConsoleHost;
   id: string;
   screen: string;
   query: Query;
 }
 
-export function CrawlScreen({ host, id, screen, query }: Props): VNode {
+export function CrawlScreen({ host, id, screen, query }: CrawlProps): VNode {
   const crawl = useResource<CrawlStatus>(crawlPath(id), ({ state }) => POLL_MS[state === 'running' ? state : 'ended']);
   const rate = useLiveRate(crawl.value);
   useTitle(crawl.value && nameOf(crawl.value));

@@ -15,7 +15,7 @@ import { useList, useResource } from './hooks.js';
 import { crawlHref } from './router.js';
 import { Loaded, Loading, ReadProblem } from './states.js';
 
-type Props = { status: CrawlStatus; query: Query };
+type ListProps = { status: CrawlStatus; query: Query };
 
 function Listing<T>(props: { path: string; field: string; table(rows: Rows<T>): VNode }): VNode {
   const list = useList<T>(props.path, props.field);
@@ -29,7 +29,7 @@ function Listing<T>(props: { path: string; field: string; table(rows: Rows<T>): 
   );
 }
 
-export function Pages({ status, query }: Props): VNode {
+export function Pages({ status, query }: ListProps): VNode {
   const filtering = { path: crawlHref(status.id, 'pages'), query };
   const path = withQuery(crawlPath(status.id, '/pages'), query);
   return (
@@ -58,7 +58,7 @@ export function StoredDiff({ id, url, pageKey }: { id: string; url: string; page
   );
 }
 
-export function Changes({ status: { id, changes, endedAt }, query }: Props): VNode {
+export function Changes({ status: { id, changes, endedAt }, query }: ListProps): VNode {
   if (!changes) return <Empty>This crawl has no earlier one to compare with. Repeat it to see what changes.</Empty>;
   const filtering = { path: crawlHref(id, 'changes'), query };
   const path = withQuery(crawlPath(id, '/changes'), query);

@@ -23,7 +23,7 @@ interface PageReply extends PageRecord {
   fault?: string;
 }
 
-type Props = { id: string; url: string; pageKey?: string };
+type PageProps = { id: string; url: string; pageKey?: string };
 
 /** A browser takes seconds to lay out more. */
 const LONGEST_TEXT = 200_000;
@@ -78,7 +78,7 @@ function PageFacts({ page }: { page: PageReply }): VNode {
   return <Facts facts={facts} />;
 }
 
-function Content({ page, ...named }: Props & { page: PageReply }): VNode {
+function Content({ page, ...named }: PageProps & { page: PageReply }): VNode {
   const { markdown, fault, data = [], change } = page;
   return (
     <>
@@ -99,7 +99,7 @@ function Content({ page, ...named }: Props & { page: PageReply }): VNode {
   );
 }
 
-export function StoredPage({ isSmall, ...props }: Props & { isSmall: boolean }): VNode {
+export function StoredPage({ isSmall, ...props }: PageProps & { isSmall: boolean }): VNode {
   const { id, url, pageKey: key } = props;
   const stored = useResource<PageReply>(
     withQuery(crawlPath(id, '/page'), { ...pageQuery(url, key), with: 'markdown,headers' }),

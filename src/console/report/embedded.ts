@@ -1,4 +1,4 @@
-import type { ListedPage } from '../../results/report/findings.js';
+import type { ListedPage } from '../../results/report/listing.js';
 import type { Report } from '../../results/report/report.js';
 
 // How a report's data travels inside its file: a block of JSON for all but the pages, and then blocks of pages.

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { PageChange } from '../../results/changes.js';
 import { counted } from '../../results/figures.js';
-import type { ListedPage } from '../../results/report/findings.js';
+import type { ListedPage } from '../../results/report/listing.js';
 import type { Report } from '../../results/report/report.js';
 import { matcher, searchTextOf } from '../../results/search.js';
 import { Card, Logo } from '../parts/layout.js';

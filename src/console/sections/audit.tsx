@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { number } from '../../results/figures.js';
-import type { Duplicates, Findings, ListedPage, Sample } from '../../results/report/findings.js';
+import type { AuditResult, Duplicates } from '../../results/report/audit.js';
+import type { ListedPage, Sample } from '../../results/report/listing.js';
 import { Bars } from '../parts/charts.js';
 import { Card } from '../parts/layout.js';
 import { type Column, Table } from '../parts/table.js';
@@ -27,7 +28,7 @@ const DUPLICATE_COLUMNS: Column<Duplicates>[] = [
   { name: 'Count', kind: 'number', cell: ({ count }) => number(count) },
 ];
 
-function DuplicatesCard(props: { title: string; groups: Sample<Duplicates>; pages: Findings['compared'] }): VNode {
+function DuplicatesCard(props: { title: string; groups: Sample<Duplicates>; pages: AuditResult['compared'] }): VNode {
   const { title, groups, pages } = props;
   const among = pages.count < pages.of ? `, among the first ${number(pages.count)} pages` : '';
   return (
@@ -37,7 +38,7 @@ function DuplicatesCard(props: { title: string; groups: Sample<Duplicates>; page
   );
 }
 
-export function Audit({ findings }: { findings: Findings }): VNode {
+export function Audit({ findings }: { findings: AuditResult }): VNode {
   const codes = Object.entries(findings.statuses).map(([status, value]) => ({
     label: status,
     value,

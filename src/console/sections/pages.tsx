@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { State } from '../../model/queued-url.js';
 import { number, size } from '../../results/figures.js';
-import type { ListedPage } from '../../results/report/findings.js';
+import type { ListedPage } from '../../results/report/listing.js';
 import { type Column, type Rows, Table } from '../parts/table.js';
 import { Badge, Quoted, type Tone, Url } from '../parts/text.js';
 

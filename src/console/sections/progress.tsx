@@ -11,7 +11,7 @@ import { Badge, capitalized, Filtered, ofAll, Time } from '../parts/text.js';
 
 // The cards that need only a crawl's status, and so can follow a running crawl.
 
-type Props = { status: CrawlStatus };
+type StatusProps = { status: CrawlStatus };
 
 const MOST_LEVELS = 12;
 
@@ -33,7 +33,7 @@ function levelBars({ levels: begun, state, depth: openDepth }: CrawlStatus): Bar
   });
 }
 
-function Levels({ status }: Props): VNode {
+function Levels({ status }: StatusProps): VNode {
   const bars = levelBars(status);
   return (
     <Card title="Levels" note="pages by their distance from a seed" half>
@@ -76,7 +76,7 @@ const HOST_COLUMNS: Column<HostLine>[] = [
 ];
 
 /** Those that the crawl waits for come first, even if they are not among the busiest. */
-function Hosts({ status: { hosts, hostCount, waits } }: Props): VNode {
+function Hosts({ status: { hosts, hostCount, waits } }: StatusProps): VNode {
   const rows = [
     ...waits.map((wait) => ({ ...hosts.find(({ host }) => host === wait.host), host: wait.host, wait })),
     ...hosts.filter(({ host }) => !waits.some((wait) => wait.host === host)),
@@ -99,7 +99,7 @@ const UNITS: Record<string, string> = {
   transitions: 'State transitions',
 };
 
-function Cost({ status: { usage, estimatedCostUsd } }: Props): VNode | null {
+function Cost({ status: { usage, estimatedCostUsd } }: StatusProps): VNode | null {
   if (estimatedCostUsd === undefined) return null;
   const used = Object.entries(usage).map(([unit, amount]) => [UNITS[unit] ?? unit, number(amount)]);
   return (
@@ -109,7 +109,7 @@ function Cost({ status: { usage, estimatedCostUsd } }: Props): VNode | null {
   );
 }
 
-export function Progress({ status, rate }: Props & { rate?: Rate }): VNode {
+export function Progress({ status, rate }: StatusProps & { rate?: Rate }): VNode {
   const reasons = byCount(status.reasons).map(
     ([reason, value]): Bar => ({ label: reason, value, tone: 'warn', filter: { reason } }),
   );
@@ -138,7 +138,7 @@ export function Progress({ status, rate }: Props & { rate?: Rate }): VNode {
   );
 }
 
-export function Settings({ status: { options } }: Props): VNode {
+export function Settings({ status: { options } }: StatusProps): VNode {
   const shown = Object.entries(options).map(([name, value]) => [
     name,
     typeof value === 'string' ? value : JSON.stringify(value),

@@ -4,15 +4,8 @@ import { changesOf, type PageChange, withDiff } from '../changes.js';
 import { type Destination, writeTo } from '../destination.js';
 import type { CrawlSource, Entry } from '../source.js';
 import { SOMEWHERE, type Whereabouts } from '../whereabouts.js';
-import {
-  type Findings,
-  findingsOf,
-  type ListedPage,
-  REPORT_LIMITS,
-  type Sample,
-  shortTitle,
-  toListed,
-} from './findings.js';
+import { type Findings, findingsOf } from './findings.js';
+import { type ListedPage, REPORT_LIMITS, type Sample, shortTitle, toListed } from './listing.js';
 
 /** All that a report shows. src/console/report turns it into a page. */
 export interface Report {
