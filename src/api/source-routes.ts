@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ConflictError, NotFoundError } from '../model/errors.js';
+import { NotFoundError } from '../model/errors.js';
 import { type CrawlRequest, quote } from '../model/request.js';
 import type { Batch, CrawlSource, Entry } from '../results/source.js';
 import { StoreSource } from '../results/store-source.js';
@@ -7,9 +7,9 @@ import { blobFolder } from '../storage/keys.js';
 import type { ByteRange, Clock } from '../storage/ports.js';
 import { API_LIMITS } from './limits.js';
 import { Refusal } from './problem.js';
+import { refuseIfBeingDeleted } from './removal.js';
 import { seeOther } from './reply.js';
 import { type Call, crawlOf, type Route, route } from './route.js';
-import { isBeingDeleted } from './runs.js';
 
 // A `CrawlSource` over HTTP, for exports and reports. A segment's lines hold cookies and request headers, so they are
 // never handed out as they are. Its WARC holds only responses, without their cookies, and may be.
@@ -20,7 +20,7 @@ const GATHER_MS = 1000;
 
 export async function sourceOf(call: Call): Promise<StoreSource> {
   const crawl = await crawlOf(call);
-  if (isBeingDeleted(crawl)) throw new ConflictError('The crawl is being deleted');
+  refuseIfBeingDeleted(crawl);
   return new StoreSource(call.backend, crawl.id);
 }
 
@@ -30,7 +30,7 @@ const bare = <T extends CrawlRequest>(request: T): T => ({ ...request, headers: 
 function withoutCredentials({ request, result }: Entry): Entry {
   return {
     request: bare(request),
-    result: result && { ...result, lead: bare(result.lead), enqueued: result.enqueued?.map(bare) },
+    result: result && { ...result, request: bare(result.request), enqueued: result.enqueued?.map(bare) },
   };
 }
 
@@ -41,8 +41,8 @@ async function gather(source: CrawlSource, clock: Clock, from: string | undefine
   let bytes = 0;
   let cursor = from;
   do {
-    const { entries, next } = await source.batch(cursor);
-    const batch = { entries: entries.map(withoutCredentials), next };
+    const { entries, next, damaged } = await source.batch(cursor);
+    const batch = { entries: entries.map(withoutCredentials), next, damaged };
     bytes += JSON.stringify(batch).length;
     batches.push(batch);
     cursor = next;

@@ -10,3 +10,17 @@ export interface Access {
   cookies: Cookies;
   share: Share;
 }
+
+/** The access of a crawl's own request, which may cause others. */
+export interface PoliteAccess extends Access {
+  /**
+   * For a request that this one causes, such as a rendered page's script: waits until the URL's host may be asked, and
+   * calls `send` with that host's access. It gives `undefined` if robots.txt forbids the URL.
+   */
+  politely<T extends object>(
+    url: string,
+    signal: AbortSignal,
+    send: (access: PoliteAccess) => Promise<T>,
+    options?: { ignoreRobots?: boolean },
+  ): Promise<T | undefined>;
+}

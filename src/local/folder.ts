@@ -8,6 +8,7 @@ import type { Store } from '../storage/ports.js';
 import { FileBlobs } from './file-blobs.js';
 import { hold, isHeld } from './hold.js';
 import { LmdbTable } from './lmdb-table.js';
+import { crawlsIn } from './refresh.js';
 
 /** The embedded store: a table in one file, and blobs beside it. */
 export class Folder implements Store {
@@ -55,6 +56,16 @@ export class Folder implements Store {
     }
   }
 
+  /** The id of the crawl that the folder reads as. */
+  get crawl(): string {
+    return crawlsIn(this.table).current;
+  }
+
+  /** The id of an unfinished refresh, if there is one, and else the same. */
+  get latest(): string {
+    return crawlsIn(this.table).latest;
+  }
+
   isHeld(): Promise<boolean> {
     return isHeld(this.table, this.#identity);
   }
@@ -75,8 +86,11 @@ export class Folder implements Store {
 
 /** The crawl of a folder. If it says that it runs and no process holds the folder, it was killed. */
 export class FolderSource extends StoreSource {
-  constructor(private readonly folder: Folder) {
-    super(folder, FOLDER_CRAWL);
+  constructor(
+    private readonly folder: Folder,
+    id: string = folder.crawl,
+  ) {
+    super(folder, id);
   }
 
   override async status(): Promise<CrawlStatus> {

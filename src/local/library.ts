@@ -3,9 +3,10 @@ import { type Program, toProgram } from '../model/program.js';
 import type { CrawlStatus } from '../model/status.js';
 import { StoredCrawl } from '../results/stored-crawl.js';
 import { cut, type StoredPage, toStoredPage } from '../results/stored-page.js';
+import { inFolder } from '../results/whereabouts.js';
 import { readCrawl } from '../storage/crawls.js';
-import { FOLDER_CRAWL } from '../storage/folder-layout.js';
-import { recordsIn, type Segment } from '../storage/segment.js';
+import type { Segment } from '../storage/lines.js';
+import { recordsIn } from '../storage/segment.js';
 import { Folder, FolderSource } from './folder.js';
 import { Handoff } from './handoff.js';
 import { type LocalRun, runLocally, type Storage } from './run.js';
@@ -17,7 +18,7 @@ export interface RunOptions extends Storage {
   onProgress?(status: CrawlStatus): void;
 }
 
-const RUN_OPTIONS = ['out', 'resume', 'overwrite', 'retryFailed', 'signal', 'onProgress'];
+const RUN_OPTIONS = ['out', 'resume', 'overwrite', 'retryFailed', 'since', 'replay', 'refresh', 'signal', 'onProgress'];
 
 /** While the consumer is at one segment the crawl fills only one more, so this bounds how far it runs ahead. */
 const LINES_PER_HANDOFF = 100;
@@ -58,7 +59,7 @@ export class Crawl implements AsyncIterable<StoredPage>, PromiseLike<CrawlStatus
 
 function pagesOf(segment: Segment): StoredPage[] {
   return recordsIn(segment).map((result) =>
-    toStoredPage({ request: result.lead, result }, cut(segment.warc, result.warc)),
+    toStoredPage({ request: result.request, result }, cut(segment.warc, result.warc)),
   );
 }
 
@@ -67,13 +68,27 @@ export function crawl(
   definition: CrawlerDefinition & RunOptions,
   overrides: CrawlerDefinition & RunOptions = {},
 ): Crawl {
-  const { out, resume, overwrite, retryFailed, signal, onProgress, ...rest } = { ...definition, ...overrides };
+  const { out, resume, overwrite, retryFailed, since, replay, refresh, signal, onProgress, ...rest } = {
+    ...definition,
+    ...overrides,
+  };
   const program: Program = toProgram(typeof definition === 'object' && !Array.isArray(definition) ? rest : definition, {
     others: RUN_OPTIONS,
   });
   return new Crawl((more) => {
     const either = AbortSignal.any([signal, more.signal].filter((one) => one !== undefined));
-    return runLocally(program, { out, resume, overwrite, retryFailed, onProgress, ...more, signal: either });
+    return runLocally(program, {
+      out,
+      resume,
+      overwrite,
+      retryFailed,
+      since,
+      replay,
+      refresh,
+      onProgress,
+      ...more,
+      signal: either,
+    });
   });
 }
 
@@ -81,10 +96,10 @@ export function crawl(
 export async function openCrawl(path: string): Promise<StoredCrawl> {
   const folder = Folder.open(path);
   try {
-    await readCrawl(folder.table, FOLDER_CRAWL);
+    await readCrawl(folder.table, folder.crawl);
   } catch (error) {
     await folder.close();
     throw error;
   }
-  return new StoredCrawl(new FolderSource(folder), () => folder.close());
+  return new StoredCrawl(new FolderSource(folder), () => folder.close(), inFolder(path));
 }

@@ -1,6 +1,7 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { open, type RootDatabase } from 'lmdb';
 import type { Key, Range, Row, Table } from '../storage/ports.js';
+import { isCut } from './table-check.js';
 import { WriteError } from './write-error.js';
 
 /** A space sorts before every character of a key, so a partition's rows lie together. */
@@ -12,17 +13,21 @@ export class LmdbTable implements Table {
   #hasFailed = false;
 
   constructor(private readonly file: string) {
+    const isNew = !existsSync(file);
+    if (!isNew && isCut(file)) throw new Error('MDB_CORRUPTED: the file is cut short, or is no table');
     // Batching by event turn makes promises of its own, whose rejection nobody could handle.
     this.#db = open({ path: file, noSubdir: true, encoding: 'json', useVersions: true, eventTurnBatching: false });
     // It holds the crawl's headers and cookies.
-    chmodSync(file, 0o600);
+    if (isNew) chmodSync(file, 0o600);
   }
 
   async get<T>(keys: Key[]): Promise<(Row<T> | undefined)[]> {
-    return keys.map(({ pk, sk }) => {
-      const entry = this.#db.getEntry(toKey({ pk, sk }));
-      return entry && { pk, sk, value: entry.value, version: entry.version ?? 0 };
-    });
+    return keys.map((key) => this.getNow<T>(key));
+  }
+
+  getNow<T>({ pk, sk }: Key): Row<T> | undefined {
+    const entry = this.#db.getEntry(toKey({ pk, sk }));
+    return entry && { pk, sk, value: entry.value, version: entry.version ?? 0 };
   }
 
   async query<T>({ pk, prefix = '', after, limit }: Range): Promise<Row<T>[]> {

@@ -4,16 +4,18 @@ import { createWeb, type OpenWeb } from '../engine/create-web.js';
 import { endCrawl, stopCrawl } from '../engine/loop/lifecycle.js';
 import { readStatus, statusOf } from '../engine/loop/status.js';
 import { tick } from '../engine/loop/tick.js';
+import { lookAheadOf } from '../engine/run-limits.js';
 import type { Timing } from '../engine/timing.js';
 import { expireLeases } from '../engine/worker/lease.js';
 import { takeTurn, type Worker } from '../engine/worker/turn.js';
 import type { Hooks } from '../model/definition.js';
 import { messageOf } from '../model/errors.js';
 import type { CrawlStatus } from '../model/status.js';
+import { endEventOf } from '../results/end-event.js';
 import { readCrawl } from '../storage/crawls.js';
+import type { Segment } from '../storage/lines.js';
 import { type Ports, type Store, systemClock, type TurnMessage } from '../storage/ports.js';
 import type { CrawlRow } from '../storage/rows.js';
-import type { Segment } from '../storage/segment.js';
 
 /** One process needs only one lane: its turn takes all the hosts, and `concurrency` is its limit. */
 export const LOCAL_LANES = 1;
@@ -43,6 +45,10 @@ export interface LoopOptions {
   onProgress?(status: CrawlStatus): void;
   onCommit?(segment: Segment): void | Promise<void>;
   segmentLines?: number;
+  /** Holds the earlier crawl, if the store itself does not. */
+  earlierStore?: Store;
+  /** Is called once the run has ended, before anyone is told of that. */
+  beforeAnnouncing?(): Promise<void>;
 }
 
 /**
@@ -53,6 +59,13 @@ export async function runLoop(store: Store, id: string, options: LoopOptions = {
   const { table, blobs } = store;
   const { hooks = {} } = options;
   const crawl = (await readCrawl(table, id)).value;
+  async function announce(status: CrawlStatus): Promise<CrawlStatus> {
+    const webhookError =
+      crawl.settings.webhook && (await (await import('../results/webhook.js')).postWebhook(crawl, endEventOf(status)));
+    await hooks.onEnd?.(status);
+    return webhookError ? { ...status, webhookError } : status;
+  }
+
   let web: OpenWeb | undefined;
   let status: CrawlStatus;
   try {
@@ -63,23 +76,26 @@ export async function runLoop(store: Store, id: string, options: LoopOptions = {
     const ending = { state: 'failed', reason: 'error', message: messageOf(error) } as const;
     // The store itself may be the fault. The crawl then counts as killed, and the first error is the one to tell.
     await endCrawl({ table, blobs, clock: systemClock }, id, crawl.run, ending)
-      .then(async () => hooks.onEnd?.(await readStatus(table, id)))
+      .then(async () => announce(await readStatus(table, id)))
       .catch(() => {});
     throw error;
   } finally {
     await web?.close();
   }
-  await hooks.onEnd?.(status);
-  return status;
+  await options.beforeAnnouncing?.();
+  return announce(status);
 }
 
 async function loop(
   { table, blobs }: Store,
-  { id }: CrawlRow,
+  started: CrawlRow,
   web: OpenWeb,
   options: LoopOptions,
 ): Promise<CrawlStatus> {
   const { signal, onProgress, onCommit, segmentLines = TIMING.segmentLines } = options;
+  const { id } = started;
+  // With no limit on the look-ahead, a grant seldom changes, and a tick for each commit would be wasted.
+  const needsEachTick = lookAheadOf(started) < Infinity;
   const alarm = new Alarm(systemClock);
   const memory = new Memory();
   const turns = new Set<Promise<unknown>>();
@@ -89,12 +105,13 @@ async function loop(
   const worker: Worker = {
     timing: { ...TIMING, segmentLines },
     equip: async () => ({ web, memory }),
+    onIdle: alarm.ring,
     onStart(wake) {
       nudge = wake;
       wake();
     },
     async onCommit(segment) {
-      alarm.ring();
+      if (needsEachTick) alarm.ring();
       await onCommit?.(segment);
     },
   };
@@ -110,6 +127,7 @@ async function loop(
   const ports: Ports = {
     table,
     blobs,
+    earlierStore: options.earlierStore,
     clock: systemClock,
     queue: { send: async (messages) => messages.forEach(start) },
   };

@@ -1,10 +1,12 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { endCrawl, resumeCrawl, startCrawl } from '../engine/loop/lifecycle.js';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { clearCrawl, endCrawl, resumeCrawl, startCrawl } from '../engine/loop/lifecycle.js';
+import type { Hooks } from '../model/definition.js';
 import { ConflictError, InputError } from '../model/errors.js';
 import { hasCode, type Program } from '../model/program.js';
+import { digest } from '../model/request.js';
 import type { CrawlStatus } from '../model/status.js';
-import { findCrawl } from '../storage/crawls.js';
+import { findCrawl, readCrawl } from '../storage/crawls.js';
 import { FOLDER_CRAWL, hasStore } from '../storage/folder-layout.js';
 import { type Store, systemClock } from '../storage/ports.js';
 import type { CrawlRow } from '../storage/rows.js';
@@ -13,6 +15,7 @@ import { loadCrawler } from './load-crawler.js';
 import { LOCAL_LANES, type LoopOptions, runLoop } from './loop.js';
 import { MemoryBlobs } from './memory-blobs.js';
 import { MemoryTable } from './memory-table.js';
+import { crawlsIn, finishRefresh } from './refresh.js';
 
 export interface Storage {
   /** The folder to keep the crawl in. Without it the crawl runs in memory, and leaves no files. */
@@ -31,66 +34,128 @@ export interface Storage {
   refresh?: boolean;
 }
 
-export interface LocalRun extends Storage, Omit<LoopOptions, 'hooks'> {
+export interface LocalRun extends Storage, Pick<LoopOptions, 'signal' | 'onProgress' | 'onCommit' | 'segmentLines'> {
   /** The path of the module that the hooks came from, so that a resume can load them again. */
   module?: string;
 }
 
 /** Starts or resumes a crawl on this machine, and runs it to its end. */
 export async function runLocally(program: Program, run: LocalRun): Promise<CrawlStatus> {
-  const { out, resume, overwrite, retryFailed } = run;
-  if (resume && overwrite) throw new InputError('Choose one of resume and overwrite');
-  if (retryFailed && !resume) throw new InputError('Retrying failed requests is part of a resume: ask for that too');
+  const { out } = run;
+  checkChoices(run);
   if (out === undefined) {
-    if (resume) throw new InputError('A resume needs "out", the folder that holds the crawl');
     const store = { table: new MemoryTable(), blobs: new MemoryBlobs((name) => !name.endsWith('.warc.gz')) };
-    return start(store, program, run);
+    return start(store, FOLDER_CRAWL, program, run);
   }
-
-  if (!hasStore(out) && existsSync(join(out, FOLDER_CRAWL))) {
+  const isNew = !hasStore(out);
+  if (isNew && existsSync(join(out, FOLDER_CRAWL))) {
     throw new ConflictError(
       `${join(out, FOLDER_CRAWL)} is in the way of the crawl's own files. Choose another folder.`,
     );
   }
-  const isNew = !hasStore(out);
   const folder = await Folder.hold(out);
   try {
-    const stored = (await findCrawl(folder.table, FOLDER_CRAWL))?.value;
-    if (stored && resume) return await goOn(folder, stored, program, run);
-    if (stored && !overwrite) {
-      throw new ConflictError(
-        `${out} holds a crawl already. Go on with it (--resume), replace it (--overwrite), or choose another folder.`,
-      );
-    }
-    return await start(folder, program, run);
+    return await runInFolder(folder, program, run);
   } finally {
     // Bad seeds leave nothing behind.
-    await (isNew && !(await findCrawl(folder.table, FOLDER_CRAWL)) ? folder.discard() : folder.close());
+    await (isNew && !(await findCrawl(folder.table, folder.crawl)) ? folder.discard() : folder.close());
   }
 }
 
-const programOf = ({ hooks }: Program, { module }: LocalRun): CrawlRow['program'] =>
-  module ?? (hasCode(hooks) || undefined);
-
-async function start({ table, blobs }: Store, program: Program, run: LocalRun): Promise<CrawlStatus> {
-  const { options, hooks, seeds } = program;
-  const crawl = { id: FOLDER_CRAWL, lanes: LOCAL_LANES, trustSeeds: true, program: programOf(program, run) };
-  await startCrawl({ table, blobs, clock: systemClock }, { ...crawl, options, seeds, replace: true });
-  return runLoop({ table, blobs }, FOLDER_CRAWL, { ...run, hooks });
+function checkChoices({ out, resume, overwrite, retryFailed, since, replay, refresh }: Storage): void {
+  const earlier = since ?? replay;
+  const faults: [unknown, string][] = [
+    [resume && overwrite, 'Choose one of resume and overwrite'],
+    [retryFailed && !resume, 'Retrying failed requests is part of a resume: ask for that too'],
+    [[since, replay, refresh].filter(Boolean).length > 1, 'Choose one of since, replay and refresh'],
+    [refresh && overwrite, 'Choose one of refresh and overwrite'],
+    [out === undefined && resume, 'A resume needs "out", the folder that holds the crawl'],
+    [out === undefined && refresh, 'A refresh needs "out", the folder that holds the crawl'],
+    [
+      earlier && out && existsSync(earlier) && existsSync(out) && realpathSync(earlier) === realpathSync(out),
+      'The new crawl needs a folder of its own. To replace the earlier one, use --refresh.',
+    ],
+  ];
+  const [, fault] = faults.find(([applies]) => applies) ?? [];
+  if (fault) throw new InputError(fault);
 }
 
-async function goOn({ table, blobs }: Store, stored: CrawlRow, program: Program, run: LocalRun): Promise<CrawlStatus> {
-  const { id } = stored;
-  const given = programOf(program, run);
-  if (stored.program === true && !given) {
-    throw new InputError(
-      'This crawl was started with handlers. Resume it with them, from code or with --crawler FILE.',
+async function runInFolder(folder: Folder, program: Program, given: LocalRun): Promise<CrawlStatus> {
+  const { resume, overwrite, refresh } = given;
+  await finishRefresh(folder);
+  const { current, next, latest } = crawlsIn(folder.table);
+  const run = { ...given, beforeAnnouncing: () => finishRefresh(folder) };
+  const stored = (await findCrawl(folder.table, latest))?.value;
+  if (stored && refresh && stored.ended?.state === 'finished') return start(folder, next, program, run, current);
+  if (stored && (resume || refresh)) return goOn(folder, stored, program, run);
+  if (stored && !overwrite) {
+    throw new ConflictError(
+      `${folder.path} holds a crawl already. Go on with it (--resume), bring it up to date (--refresh), replace it (--overwrite), or choose another folder.`,
     );
   }
-  const hooks =
-    typeof stored.program === 'string' && !given ? (await loadCrawler(stored.program)).hooks : program.hooks;
-  const place = { table, blobs, clock: systemClock };
-  await endCrawl(place, id, stored.run, { state: 'stopped', reason: 'killed' });
-  await resumeCrawl(place, { ...program, id, program: given, retryFailed: run.retryFailed });
-  return runLoop(place, id, { ...run, hooks });
+  if (latest !== current) await clearCrawl(folder, { id: latest, lanes: LOCAL_LANES });
+  return start(folder, current, program, run);
+}
+
+type Run = LocalRun & Pick<LoopOptions, 'beforeAnnouncing'>;
+
+/** `refreshes` is the id of the crawl in the same store that this one is to replace. */
+function start(
+  { table, blobs }: Store,
+  id: string,
+  program: Program,
+  run: Run,
+  refreshes?: string,
+): Promise<CrawlStatus> {
+  const given = run.since ?? run.replay;
+  const path = given && resolve(given);
+  return withEarlier(given, async (folder) => {
+    const earlierId = folder?.crawl ?? refreshes;
+    const earlier =
+      earlierId === undefined ? undefined : (await readCrawl((folder ?? { table }).table, earlierId)).value;
+    if (folder && !earlier?.ended && (await folder.isHeld())) {
+      throw new ConflictError(`The crawl in ${given} is still running. Wait for its end, or stop it.`);
+    }
+    const { hooks, ...code } = await codeFor(program, run, earlier);
+    const since = earlier && { id: earlier.id, folder: path, replay: run.replay !== undefined || undefined };
+    const place = { table, blobs, clock: systemClock, earlierStore: folder };
+    await startCrawl(place, { ...program, ...code, id, lanes: LOCAL_LANES, trustSeeds: true, since, replace: true });
+    return runLoop(place, id, { ...run, hooks, earlierStore: folder });
+  });
+}
+
+async function goOn({ table, blobs }: Store, stored: CrawlRow, program: Program, run: Run): Promise<CrawlStatus> {
+  const { id, since, ended } = stored;
+  const { hooks, ...code } = await codeFor(program, run, stored);
+  const isAlone = ended?.state === 'finished' && since?.folder !== undefined && !hasStore(since.folder);
+  return withEarlier(isAlone ? undefined : since?.folder, async (earlierStore) => {
+    const place = { table, blobs, clock: systemClock };
+    await endCrawl(place, id, stored.run, { state: 'stopped', reason: 'killed' });
+    await resumeCrawl({ ...place, earlierStore }, { ...program, ...code, id, retryFailed: run.retryFailed });
+    return runLoop(place, id, { ...run, hooks, earlierStore });
+  });
+}
+
+async function withEarlier<T>(path: string | undefined, use: (folder?: Folder) => Promise<T>): Promise<T> {
+  const folder = path === undefined ? undefined : Folder.open(path);
+  try {
+    return await use(folder);
+  } finally {
+    await folder?.close();
+  }
+}
+
+/** The hooks that were given, or else those of the module that a stored crawl names. */
+async function codeFor(
+  { hooks }: Program,
+  { module }: LocalRun,
+  stored?: CrawlRow,
+): Promise<{ hooks: Hooks } & Pick<CrawlRow, 'program' | 'programHash'>> {
+  const program = module ?? (hasCode(hooks) || stored?.program);
+  if (program === true && !hasCode(hooks)) {
+    throw new InputError('That crawl was started with handlers. Give them again, from code or with --crawler FILE.');
+  }
+  if (typeof program !== 'string') return { hooks, program };
+  const loaded = module === undefined ? (await loadCrawler(program)).hooks : hooks;
+  return { hooks: loaded, program, programHash: digest(readFileSync(program, 'utf8')) };
 }

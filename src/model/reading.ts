@@ -20,6 +20,8 @@ export interface Outlinks {
   unfollowed?: string;
   /** Those of `links` that the `next` hook took out. */
   dropped?: string[];
+  /** Links, or the target of a redirect, that would end the crawl's session. */
+  signOut?: string[];
   /** Links past the limit for one page. */
   surplus?: number;
   /** With `checkAssets`: what a page or a style sheet loads, distinct and absolute. */
@@ -44,6 +46,7 @@ export interface Reading {
 /** All the ways in which a stored answer leads on: its links, or its redirect. */
 export interface Onward extends Outlinks {
   status?: number;
+  bodyHash?: string;
   location?: string;
   /** The round in which to request the redirect's target again. */
   again?: number;

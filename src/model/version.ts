@@ -1,5 +1,5 @@
 /** The same as in package.json; a test keeps it so. */
-export const VERSION = '0.1.0';
+export const VERSION = '0.2.0';
 
 /** Of stored crawls. docs/format.md describes it. */
-export const FORMAT = 1;
+export const FORMAT = 2;

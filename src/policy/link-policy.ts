@@ -3,9 +3,9 @@ import type { Settings } from '../model/options.js';
 import type { QueuedUrl } from '../model/queued-url.js';
 import type { Onward } from '../model/reading.js';
 import { isTooLong } from '../model/request.js';
-import { redirectLead } from './redirects.js';
+import { redirectTarget } from './redirects.js';
 import type { Rules } from './rules.js';
-import { TOO_LONG } from './traps.js';
+import { repeatTrap, TOO_LONG } from './traps.js';
 
 // Why a page does not lead to a URL. The crawl decides by these, and `why` asks them again.
 
@@ -19,6 +19,7 @@ const UNFOLLOWED: Record<string, string> = {
   'no-auto-links': 'Automatic links are off, and no handler enqueued it',
 };
 const DROPPED: Failure = { reason: 'dropped', message: "The crawler's next hook dropped it" };
+const SIGN_OUT: Failure = { reason: 'logout', message: 'It would sign the crawl out' };
 
 /** The only limit on what a handler enqueues. */
 export function depthRefusal({ settings: { maxDepth = Infinity } }: LinkPolicy, from: QueuedUrl): Failure | undefined {
@@ -32,16 +33,20 @@ export function linkJudge(policy: LinkPolicy, page: Onward, from: QueuedUrl): (u
   if (unfollowed) return () => ({ reason: unfollowed, message: UNFOLLOWED[unfollowed] ?? unfollowed });
   const scope = policy.rules.scopeOf(from);
   const dropped = page.dropped && new Set(page.dropped);
-  const tooDeep = depthRefusal(policy, from);
-  return (url) => policy.rules.refusal(url, scope) ?? (dropped?.has(url) ? DROPPED : tooDeep);
+  const signOut = page.signOut && new Set(page.signOut);
+  const last = repeatTrap(page, from) ?? depthRefusal(policy, from);
+  return (url) =>
+    policy.rules.refusal(url, scope) ?? (signOut?.has(url) ? SIGN_OUT : dropped?.has(url) ? DROPPED : last);
 }
 
-/** The lead to a redirect's target, if it is an http(s) URL, and what speaks against it. */
+/** A redirect's target, if it is an http(s) URL, and what speaks against following it. */
 export function judgeRedirect(
   { rules }: LinkPolicy,
   page: Onward,
   from: QueuedUrl,
-): { lead?: QueuedUrl; refusal?: Failure } {
-  const lead = redirectLead(rules, page, from);
-  return { lead, refusal: lead && (isTooLong(lead.url) ? TOO_LONG : rules.refusalOf(lead)) };
+): { target?: QueuedUrl; refusal?: Failure } {
+  const target = redirectTarget(rules, page, from);
+  if (!target) return {};
+  if (page.signOut?.includes(target.url)) return { target, refusal: SIGN_OUT };
+  return { target, refusal: isTooLong(target.url) ? TOO_LONG : rules.refusalOf(target) };
 }

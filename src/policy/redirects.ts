@@ -5,11 +5,11 @@ import { originOf } from '../model/url.js';
 import type { Rules } from './rules.js';
 import { sitemapKey } from './sitemaps.js';
 
-/** The request that a browser would send next, with the trail of `from`: a redirect adds no depth. */
-export function redirectLead(rules: Rules, page: Onward, from: QueuedUrl): QueuedUrl | undefined {
-  if (!page.location || !/^https?:/.test(page.location) || from.role === 'external') return undefined;
+/** The request that a browser would send next, with the provenance of `from`: a redirect adds no depth. */
+export function redirectTarget(rules: Rules, page: Onward, from: QueuedUrl): QueuedUrl | undefined {
+  if (!page.location || !/^https?:/.test(page.location) || from.role === 'unlinked') return undefined;
   const round = from.round ?? 0;
-  const lead: QueuedUrl = {
+  const target: QueuedUrl = {
     ...nextRequest(from, page.status, page.location),
     ...provenanceOf(from),
     parent: from.url,
@@ -18,9 +18,13 @@ export function redirectLead(rules: Rules, page: Onward, from: QueuedUrl): Queue
     // Whoever forces a URL wants the page behind it.
     round: page.again ?? (round - (round % ROUNDS_PER_RUN) || undefined),
   };
-  if (from.role === 'sitemap') lead.key = sitemapKey(rules, lead.url, from);
-  else if (from.depth === 0) lead.scopeUrl = lead.url;
-  return lead;
+  if (from.role === 'sitemap') {
+    target.key = sitemapKey(rules, target.url, from);
+  } else if (from.depth === 0) {
+    target.scopeUrl = target.url;
+    target.scopes = from.scopes && rules.scopes.join({ seed: from.seed, scopeUrl: target.url }, from);
+  }
+  return target;
 }
 
 function nextRequest(from: QueuedUrl, status: number | undefined, url: string): CrawlRequest {

@@ -3,7 +3,17 @@ import { InputError } from '../model/errors.js';
 import { type Options, optionsSchema, type Settings } from '../model/options.js';
 
 /** These decide what a page gives. Changing one half way would leave a crawl that is complete by neither value. */
-const FIXED = ['autoLinks', 'checkExternal', 'dropParams', 'ignoreRobots', 'images', 'render', 'sitemaps'] as const;
+const FIXED = [
+  'autoLinks',
+  'checkAssets',
+  'checkExternal',
+  'dropParams',
+  'ignoreRobots',
+  'images',
+  'render',
+  'renderAuto',
+  'sitemaps',
+] as const;
 
 const SCOPES: string[] = optionsSchema.shape.scope.unwrap().options;
 
@@ -26,13 +36,17 @@ const inclusionsOf = ({ rules = [] }: Options): string[] => rules.filter((rule) 
 const includesMore = (before: string[] = [], after: string[] = []): boolean =>
   before.length > 0 && (after.length === 0 || after.some((pattern) => !before.includes(pattern)));
 
+/** The first option by which two crawls would read the same page differently. */
+export const changedReading = (before: Options, after: Options): string | undefined =>
+  FIXED.find((name) => !isDeepStrictEqual(before[name] || false, after[name] || false));
+
 /** The options of a crawl's next run: those given again replace the stored ones. */
 export function resumeWith(stored: Settings, given: Options): Resumption {
   const settings: Settings = { ...stored, ...given } as Settings;
   // Rules that only exclude replace the exclusions, and leave the scope as it is.
   if (given.rules && inclusionsOf(given).length === 0) settings.rules = [...inclusionsOf(stored), ...given.rules];
 
-  const changed = FIXED.find((name) => !isDeepStrictEqual(stored[name] || false, settings[name] || false));
+  const changed = changedReading(stored, settings);
   if (changed) throw new InputError(`A resume cannot change ${changed}. Start a new crawl for that.`);
   const isWider =
     SCOPES.indexOf(settings.scope) > SCOPES.indexOf(stored.scope) ||

@@ -3,14 +3,14 @@ import type { Failure } from '../model/failure.js';
 import type { Settings } from '../model/options.js';
 import { type Pattern, toPattern, toRule } from '../model/patterns.js';
 import type { Provenance, QueuedUrl } from '../model/queued-url.js';
-import { type Scope, scopeOf } from './scope.js';
+import { type Scope, Scopes } from './scope.js';
 import { trapIn } from './traps.js';
 
 type RuleSettings = Pick<Settings, 'scope' | 'include' | 'exclude' | 'rules'>;
 
 /** Decides which links the crawl may follow, and says why not. */
 export class Rules {
-  readonly #kind: Settings['scope'];
+  readonly scopes: Scopes;
   readonly #exclusions: Pattern[];
   /** A link has to match one pattern of each list. */
   readonly #inclusions: Pattern[][];
@@ -19,7 +19,7 @@ export class Rules {
 
   constructor({ scope, include = [], exclude = [], rules = [] }: RuleSettings) {
     const parsed = rules.map(toRule);
-    this.#kind = scope;
+    this.scopes = new Scopes(scope);
     this.#exclusions = [...exclude.map(toPattern), ...parsed.filter((rule) => rule.excludes)];
     this.#inclusions = [include.map(toPattern), parsed.filter((rule) => !rule.excludes)].filter((list) => list.length);
     if (this.#exclusions.length + this.#inclusions.length > 0) {
@@ -27,8 +27,8 @@ export class Rules {
     }
   }
 
-  scopeOf(trail: Pick<Provenance, 'seed' | 'scopeUrl'>): Scope {
-    return scopeOf(this.#kind, trail);
+  scopeOf(page: Pick<Provenance, 'seed' | 'scopeUrl' | 'scopes'>): Scope {
+    return this.scopes.of(page);
   }
 
   refusal(url: string, scope: Scope): Failure | undefined {
@@ -37,10 +37,10 @@ export class Rules {
   }
 
   /** For a request that is not a plain link: a redirect's target, or one stored before the rules changed. */
-  refusalOf(lead: QueuedUrl): Failure | undefined {
-    if (lead.chosen || lead.role === 'sitemap' || lead.url === lead.seed) return undefined;
-    if (lead.depth === 0 || lead.role === 'external') return this.veto(lead.url);
-    return this.refusal(lead.url, this.scopeOf(lead));
+  refusalOf(request: QueuedUrl): Failure | undefined {
+    if (request.chosen || request.role === 'sitemap' || request.url === request.seed) return undefined;
+    if (request.depth === 0 || request.role) return this.veto(request.url);
+    return this.refusal(request.url, this.scopeOf(request));
   }
 
   /** What holds even where the scope does not: for a seed's redirect, and for a link that is only checked. */

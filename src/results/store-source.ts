@@ -5,11 +5,12 @@ import { InputError } from '../model/errors.js';
 import { queuedUrlOf } from '../model/queued-url.js';
 import { digest, idOf } from '../model/request.js';
 import type { CrawlStatus } from '../model/status.js';
-import { readCrawl, readLanes } from '../storage/crawls.js';
-import { SHARDS, urlKey, urlPartition } from '../storage/keys.js';
+import { routeOf, withoutFragment } from '../model/url.js';
+import { readCrawl, readLanes, readUrls } from '../storage/crawls.js';
+import { urlKey } from '../storage/keys.js';
 import type { ByteRange, Store } from '../storage/ports.js';
 import type { UrlRow } from '../storage/rows.js';
-import { readBlob, readResult, readSegment } from '../storage/segment.js';
+import { readBlob, readResult, readSegment, recordsIn, unlessDamaged } from '../storage/segment.js';
 import { getOne } from '../storage/table.js';
 import type { Batch, CrawlSource, Entry } from './source.js';
 
@@ -19,7 +20,7 @@ const ROWS_PER_BATCH = 1000;
 interface Cursor {
   /** By lane: how many segments to read. */
   segments: number[];
-  /** Counts through the lanes' segments, and then through the shards. */
+  /** Counts through the lanes' segments. After the last come the URL rows. */
   step: number;
   after?: string;
 }
@@ -27,7 +28,7 @@ interface Cursor {
 export class StoreSource implements CrawlSource {
   constructor(
     private readonly store: Store,
-    private readonly id: string,
+    readonly id: string,
   ) {}
 
   status(): Promise<CrawlStatus> {
@@ -39,15 +40,19 @@ export class StoreSource implements CrawlSource {
     const cursor = text === undefined ? { segments: written, step: 0 } : parseCursor(text, written);
     let seq = cursor.step;
     for (const [lane, segments] of cursor.segments.entries()) {
-      if (seq < segments) return { entries: await this.#inSegment(lane, seq), next: stepAfter(cursor) };
+      if (seq < segments)
+        return { ...(await this.#inSegment(lane, seq)), next: formatCursor({ ...cursor, step: cursor.step + 1 }) };
       seq -= segments;
     }
-    return this.#inShard(seq, cursor);
+    return this.#inRows(cursor);
   }
 
   async find(key: string): Promise<Entry | undefined> {
     const row = await getOne<UrlRow>(this.store.table, urlKey(this.id, digest(key)));
-    return row && this.#entryOf(row.value);
+    // A route is a page of its own only in a crawl that renders.
+    if (!row && routeOf(key)) return this.find(withoutFragment(key));
+    const entry = row && (await this.#entryOf(row.value));
+    return entry?.request.role === 'unlinked' ? undefined : entry;
   }
 
   read(blob: string, range?: ByteRange): Promise<Buffer> {
@@ -65,49 +70,56 @@ export class StoreSource implements CrawlSource {
     return lanes.map((lane) => lane.seq);
   }
 
-  /** A line counts only if its URL row points at it. */
-  async #inSegment(lane: number, seq: number): Promise<Entry[]> {
-    const { lines } = await readSegment(this.store.blobs, { crawl: this.id, lane, seq });
-    const results = lines.flatMap(({ line, place }) =>
-      line.kind === 'result' && line.state !== 'pending' && line.lead.role !== 'sitemap' ? { result: line, place } : [],
+  /** A line counts only if its URL row points at its segment, which has one line for a URL at most. */
+  async #inSegment(lane: number, seq: number): Promise<Batch> {
+    const segment = await readSegment(this.store.blobs, { crawl: this.id, lane, seq });
+    const isHere = (url: UrlRow | undefined): boolean => url?.record?.seq === seq && url.record.lane === lane;
+    const results = recordsIn(segment);
+    const rows = await this.store.table.get<UrlRow>(results.map(({ request }) => urlKey(this.id, idOf(request))));
+    const entries = results.flatMap((result, i) =>
+      rows[i] && isHere(rows[i].value) ? { request: queuedUrlOf(rows[i].value), result } : [],
     );
-    const rows = await this.store.table.get<UrlRow>(results.map(({ result }) => urlKey(this.id, idOf(result.lead))));
-    return results.flatMap(({ result, place }, i) => {
-      const url = rows[i]?.value;
-      return url?.record?.seq === seq && url.record.offset === place.offset
-        ? { request: queuedUrlOf(url), result }
-        : [];
-    });
+    if (!segment.damaged) return { entries };
+
+    // Once its lost records have been fetched again, a damaged file is of no concern.
+    let held = 0;
+    for (let after: string | undefined = ''; after !== undefined; ) {
+      const stretch = await readUrls(this.store.table, this.id, { after: after || undefined, limit: ROWS_PER_BATCH });
+      held += stretch.rows.filter(({ value }) => value.role !== 'sitemap' && isHere(value)).length;
+      after = stretch.next;
+    }
+    return { entries, damaged: held > entries.length ? [segment.damaged] : undefined };
   }
 
-  async #inShard(shard: number, cursor: Cursor): Promise<Batch> {
-    const range = { pk: urlPartition(this.id, shard), after: cursor.after, limit: ROWS_PER_BATCH };
-    const rows = await this.store.table.query<UrlRow>(range);
+  async #inRows(cursor: Cursor): Promise<Batch> {
+    const { rows, next } = await readUrls(this.store.table, this.id, { after: cursor.after, limit: ROWS_PER_BATCH });
     const isMissed = ({ role, record }: UrlRow): boolean =>
       role !== 'sitemap' && (!record || record.seq >= (cursor.segments[record.lane] ?? 0));
     const missed = rows.map((row) => row.value).filter(isMissed);
     const entries = await pMap(missed, (url) => this.#entryOf(url), { concurrency: 16 });
-    if (rows.length === ROWS_PER_BATCH) return { entries, next: formatCursor({ ...cursor, after: rows.at(-1)?.sk }) };
-    return { entries, next: shard + 1 < SHARDS ? stepAfter(cursor) : undefined };
+    return { entries, next: next && formatCursor({ ...cursor, after: next }) };
   }
 
   async #entryOf(url: UrlRow): Promise<Entry> {
-    const place = url.record ?? url.lastAttempt;
-    return { request: queuedUrlOf(url), result: place && (await readResult(this.store.blobs, this.id, place)) };
+    const { blobs } = this.store;
+    const request = queuedUrlOf(url);
+    if (url.record) return { request, result: await readResult(blobs, this.id, url.record) };
+    const result = url.lastAttempt && (await readResult(blobs, this.id, url.lastAttempt).catch(unlessDamaged));
+    // A page that a limit kept the crawl from finding is still one of its pages.
+    return {
+      request: url.unreached && request.role === 'unlinked' ? { ...request, role: undefined } : request,
+      result,
+    };
   }
 }
 
 const formatCursor = ({ segments, step, after = '' }: Cursor): string => `${segments.join('.')}_${step}_${after}`;
-
-const stepAfter = ({ segments, step }: Cursor): string => formatCursor({ segments, step: step + 1 });
 
 /** A cursor may come from an HTTP caller, so it is held against the segments that are `written`. */
 function parseCursor(text: string, written: number[]): Cursor {
   const [, counts, step, after] = /^(\d+(?:\.\d+)*)_(\d+)_([\da-f]{0,32})$/.exec(text) ?? [];
   const segments = counts?.split('.').map(Number) ?? [];
   const exists = segments.length === written.length && segments.every((count, lane) => count <= (written[lane] ?? 0));
-  if (!exists || Number(step) >= sum(segments) + SHARDS) {
-    throw new InputError('The cursor is not one that this crawl gave out');
-  }
+  if (!exists || Number(step) > sum(segments)) throw new InputError('The cursor is not one that this crawl gave out');
   return { segments, step: Number(step), after: after || undefined };
 }

@@ -1,4 +1,3 @@
-import { attemptsOf } from '../engine/worker/attempt.js';
 import type { Failure } from '../model/failure.js';
 import type { PageRecord } from '../model/record.js';
 import { type CrawlRequest, keyOf } from '../model/request.js';
@@ -6,7 +5,8 @@ import type { CrawlStatus } from '../model/status.js';
 import { paramDropper } from '../policy/drop-params.js';
 import { depthRefusal, judgeRedirect, type LinkPolicy, linkJudge } from '../policy/link-policy.js';
 import { Rules } from '../policy/rules.js';
-import type { PastAttempt } from '../storage/segment.js';
+import type { PastAttempt } from '../storage/lines.js';
+import { attemptsOf } from '../storage/lines.js';
 import { toRecord } from './record.js';
 import { batchesOf, type CrawlSource, type Entry } from './source.js';
 

@@ -1,14 +1,17 @@
 /** What the engine needs from the place where it runs. `src/local` and `src/aws` each supply all of it. */
-export interface Ports {
-  table: Table;
-  blobs: Blobs;
+export interface Ports extends Store {
   queue: Queue;
   clock: Clock;
+  /** Holds the earlier crawl that a crawl consults, if that is not in `table` and `blobs`. */
+  earlierStore?: Store;
   /** Billable units used since the last call. They are added to the crawl's counts. */
   meter?: () => Record<string, number>;
 }
 
-export type Store = Pick<Ports, 'table' | 'blobs'>;
+export interface Store {
+  table: Table;
+  blobs: Blobs;
+}
 
 /** Both parts are ASCII. Rows of one partition (`pk`) are ordered by `sk`. */
 export interface Key {

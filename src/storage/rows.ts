@@ -2,12 +2,30 @@ import type { Counts } from '../model/counts.js';
 import type { Failure } from '../model/failure.js';
 import type { Settings } from '../model/options.js';
 import type { QueuedUrl, State } from '../model/queued-url.js';
+import type { Change } from '../model/record.js';
 import type { Json } from '../model/request.js';
-import type { Ending } from '../model/status.js';
+import type { Ending, Trouble } from '../model/status.js';
+import type { Likeness } from '../policy/likeness.js';
 import type { ByteRange } from './ports.js';
 import type { Tally } from './tally.js';
 
 /** Everything that the table holds. `keys.ts` says where, and docs/format.md why. */
+
+/** The earlier crawl that a crawl consults. */
+export interface Since {
+  id: string;
+  createdAt: number;
+  /** Its folder, if it is not in the same store. */
+  folder?: string;
+  /** No request is made at all. */
+  replay?: boolean;
+  /** This crawl has finished, and the earlier one has been deleted since. So a resume compares nothing. */
+  isGone?: boolean;
+  /** The headers are the earlier crawl's, and so go only where they went there. Its cookies are taken over too. */
+  inheritsHeaders?: boolean;
+  /** Both crawls read a page alike and run no handlers, so an unchanged page need not be parsed again. */
+  readsAlike?: boolean;
+}
 
 export interface CrawlRow {
   format: number;
@@ -24,12 +42,20 @@ export interface CrawlRow {
   /** For the stack: the exports to write at the end, and the schedule that started the crawl. */
   exports?: Json[];
   schedule?: string;
-  since?: { id: string; replay?: boolean };
+  since?: Since;
+  /** Of the module's file, and whether a resume has come with another. */
+  programHash?: string;
+  moduleChanged?: true;
+  /** The run that last gave other headers. Cookies from before it are dropped, lest they hide a new `Cookie` header. */
+  headersRun?: number;
+  /** The rows of `seedListKey` name all of its seeds. A crawl that began in format 1 has none. */
+  listsSeeds?: true;
   createdAt: number;
   /** 0 at first, and one more with each resume. */
   run: number;
   runStartedAt: number;
   requestsBeforeRun: number;
+  msBeforeRun?: number;
   /** Set to have the crawl end in this way once its turns are back. */
   wanted?: Ending;
   /** Absent while the crawl runs. */
@@ -54,6 +80,12 @@ export interface Grant {
   quota?: Counts;
   /** No request starts once the lane has made this many in all. */
   requestLimit: number;
+  /** Once the lane has found this many URLs in all, the run has as many as it can use, and links are put off. */
+  foundLimit: number;
+  /** Some handler of the crawl has emitted something. */
+  hasItems?: boolean;
+  /** All other work is done, and the closing jobs of this phase may run. */
+  closing?: number;
   /** Changes when another lane commits, and so may have added rows to this one. */
   news: number;
 }
@@ -64,7 +96,8 @@ export interface LaneRow {
   endedTurn: number;
   /** The number of the next segment. */
   seq: number;
-  lease?: { holder: string; until: number };
+  /** `abandoned`: its holder gave it up after a fault of the store, for which no page is to blame. */
+  lease?: { holder: string; until: number; abandoned?: true };
   /** How much of the turn's quota is stored. */
   used: Counts;
   /** The last turn left hosts that are not due before this time. */
@@ -73,52 +106,104 @@ export interface LaneRow {
   deaths: number;
   error?: string;
   /** Present while requests run singly, to find one that kills its worker. */
-  inquest?: { remaining: number; running?: string; deaths: Counts };
+  isolation?: { remaining: number; running?: string; deaths: Counts };
   tally: Tally;
+  recent?: RecentRun;
 }
 
+/** What a lane has seen in one run. A resume starts it anew. */
+export interface RecentRun {
+  run: number;
+  /** Pages in a row on which a handler threw. */
+  throws: number;
+  /** The last few origins that answered. If these are silent too, the network is away. */
+  witnesses: string[];
+  /** By host, and only the first few: a row has to stay small. */
+  waits: Record<string, HostTrouble>;
+}
+
+/** Where a line of a segment is: in the gzip member at this range, or in format 1 at this range itself. */
 export interface RecordLocation extends ByteRange {
   lane: number;
   seq: number;
+  /** Its number in the member. */
+  line?: number;
 }
 
 /** What the crawl's counts hold for a URL, so that a change can take it out again. */
-export interface Standing {
+export interface Counted {
   state: State;
   reason?: string;
   /** The depth from which the record's links were followed. */
   expandedAt?: number;
   leftOut?: Counts;
+  /** How many its handler emitted. */
+  items?: number;
+  /** Names the group of errors that its handler's last one belongs to. */
+  error?: string;
+  shell?: true;
+  change?: Change;
+  /** A limit kept the crawl from finding this page of the earlier crawl. */
+  unreached?: true;
 }
 
-/** Any lane may improve the lead. The rest is written by commits of the lane that owns the host. */
-export interface UrlRow extends QueuedUrl, Standing {
+/** Any lane may improve the provenance. The rest is written by the commits of the lane that the URL belongs to. */
+export interface UrlRow extends QueuedUrl, Counted {
   attempts: number;
   /** Attempts of this round that count towards `maxAttempts`. */
   failures: number;
+  /** Of a host that is spread over several lanes: which of them, counted from its home lane. */
+  slot?: number;
+  /** The segment that found it. A replay counts the same URLs as new by this. */
+  foundBy?: string;
   triedRound?: number;
   triedAt?: number;
+  /** When the site last confirmed the page, if it was not asked for in this crawl. */
+  confirmedAt?: number;
   retryAt?: number;
-  /** While a retry is due: the line of the attempt that failed. */
-  lastAttempt?: RecordLocation;
   record?: RecordLocation;
+  /** The latest line about it, if that did not become its record. */
+  lastAttempt?: RecordLocation;
   /** The last segment applied to this row. */
   seq?: number;
-  /** The limits have widened since its links were followed. */
+  /** Its scope or the limits have widened since its links were followed. */
   rejudge?: true;
-  /** Of a redirect: the key of its target, and the version of the cookies that it was requested with. */
-  redirect?: { to: string; cookies: number };
+  /** Of a redirect: the key of its target, and when its answer changed the cookies, if it did. */
+  redirect?: { to: string; cookieAt?: number };
+  /** Its line holds the earlier crawl's copy of the page. */
+  kept?: true;
+  /**
+   * Work that takes no request. `reset`: its last answer was spoiled by an outage or a block. `keep`, `remove`: it is a
+   * page of the earlier crawl that this one has not fetched, and is now `unknown` or `removed`.
+   */
+  todo?: 'reset' | 'keep' | 'remove';
 }
 
-/** Work that comes before the seeds' level, and finds leads without a request. */
+/** Work in the frontier that is not about one URL. `engine/jobs` has a file for each. */
 export type Job =
-  | { kind: 'seeds'; blob: string; round: number }
-  | { kind: 'rescan'; shard: number; after?: string; round: number; force: string[]; rejudge: boolean };
+  | { kind: 'seeds'; blob: string; round: number; step: 'register' | 'plant' | 'both' }
+  | { kind: 'links'; record: RecordLocation; from: QueuedUrl; start: number; spreads?: true }
+  | { kind: 'rescan'; after?: string; round: number; force: string[]; rejudge: boolean; mend?: boolean }
+  | { kind: 'gates' | 'sample' | 'sweep'; after?: string }
+  | { kind: 'migrate'; after?: string; isCopied?: true }
+  | { kind: 'unpark'; host?: string }
+  | { kind: 'check' };
 
+/** The jobs that start a run come before the seeds' level. */
 export const JOB_DEPTH = -1;
 
-/** A row of a lane's frontier, chores or retries. */
-export type Work = { depth: number; free?: true } & ({ lead: QueuedUrl; job?: never } | { job: Job; lead?: never });
+/** A row of the frontier: the ids of some URLs of one host and depth, or one job. */
+export interface Chunk {
+  depth: number;
+  /** Empty if the work takes no request. */
+  host: string;
+  /** It cannot add to the number of fetched pages, and so needs no quota. */
+  free?: true;
+  ids?: string[];
+  job?: Job;
+  /** Of a parked chunk: the prefix of its key before. */
+  parkedFrom?: string;
+}
 
 export interface OriginState {
   /** Names the blob with the text of robots.txt; absent if there is none. */
@@ -127,26 +212,7 @@ export interface OriginState {
   /** Failed requests for robots.txt in a row, and when the next is due. */
   tries: number;
   tryAt?: number;
-  /** Requests in a row that got no answer from the site itself. */
-  silences: number;
   givenUp?: Failure & { until: number };
-}
-
-export interface HostRow {
-  seq: number;
-  run: number;
-  pace: PaceState;
-  origins: Record<string, OriginState>;
-  counts: Counts;
-}
-
-export interface CookieRow {
-  seq: number;
-  cookies: string;
-}
-
-export function standingOf({ state, reason, expandedAt, leftOut }: Standing): Standing {
-  return { state, reason, expandedAt, leftOut };
 }
 
 export interface PaceState {
@@ -154,7 +220,68 @@ export interface PaceState {
   nextAt: number;
   /** How often the pace has been halved for a struggling host. Each good answer takes a little off. */
   strain: number;
-  /** Pauses that the host asked for since it last answered well. */
-  pauses: number;
   answeredAt?: number;
+}
+
+/** Why a host gives no pages for now. */
+export interface HostTrouble {
+  reason: Trouble;
+  message: string;
+  since: number;
+  /** It has gone on long enough for the host's work to be parked. */
+  isLasting?: true;
+  givenUp?: true;
+}
+
+/** An answer that may say more about the host than about its URL. */
+export interface Symptom {
+  url: string;
+  likeness: Likeness;
+  message: string;
+  retryAfterMs?: number;
+}
+
+/** `engine/hosts/health.ts` explains these. */
+export interface HealthState {
+  suspects: { id: string; at: number; likeness: Likeness }[];
+  controls: { url: string; likeness: Likeness }[];
+  /** Alike answers that proved to be the site's own, and how often. */
+  harmless: { likeness: Likeness; checks: number }[];
+  doubt?: Symptom & { isUrgent: boolean };
+  /** `control` is the page to ask for at `checkAt`. */
+  trouble?: HostTrouble & { symptom: Symptom; control?: string; checkAt: number };
+  /** The last trouble, until a page has been served after it. */
+  recovered?: { likeness: Likeness; since: number; at: number };
+}
+
+export interface HostRow {
+  seq: number;
+  run: number;
+  pace: PaceState;
+  origins: Record<string, OriginState>;
+  health?: HealthState;
+  /** A `check` job for the host is in the frontier. */
+  hasCheck?: boolean;
+  counts: Counts;
+}
+
+/** What all lanes share of one registrable domain. */
+export interface SessionRow {
+  cookies: string;
+  storage?: Record<string, Record<string, string>>;
+  changedAt?: number;
+  /** The crawl's `headersRun` when this was written. */
+  headersRun?: number;
+  /** By host: the end of a pause that it asked for. */
+  pauses?: Record<string, number>;
+  /** How often `login` has run, and for which origins. */
+  logins?: number;
+  origins?: string[];
+  /** The lane that is running it now, and until when the others wait for that. */
+  claim?: { lane: number; until: number };
+}
+
+export function countedOf(row: Counted): Counted {
+  const { state, reason, expandedAt, leftOut, items, error, shell, change, unreached } = row;
+  return { state, reason, expandedAt, leftOut, items, error, shell, change, unreached };
 }

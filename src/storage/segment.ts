@@ -1,159 +1,167 @@
 import { randomUUID } from 'node:crypto';
-import type { QueuedUrl, State } from '../model/queued-url.js';
-import type { Facts, Outlinks } from '../model/reading.js';
-import type { Change } from '../model/record.js';
-import type { Json } from '../model/request.js';
+import { constants, gunzipSync, gzipSync } from 'node:zlib';
+import { sum } from '../model/counts.js';
+import { DamagedCrawlError } from '../model/errors.js';
+import { FORMAT_1_ENDING, fromFormat1Line, readFormat1Segment } from './format-1.js';
 import { segmentBlob } from './keys.js';
+import type { Head, Line, Result, Segment, SegmentId, WarcLocation } from './lines.js';
+import { EMPTY_HEAD, replacesRecord } from './lines.js';
 import type { Blobs, ByteRange } from './ports.js';
-import type { CookieRow, HostRow, Job, RecordLocation, Standing } from './rows.js';
+import type { RecordLocation } from './rows.js';
 
-/** The first line of a segment: the state of the hosts and cookies that changed. */
-export interface Head {
-  hosts: Record<string, Omit<HostRow, 'seq'>>;
-  cookies: Record<string, Omit<CookieRow, 'seq'>>;
-  newHosts: number;
-}
+// A segment's lines are gzipped in blocks, each a member of its own, so that one line can be read without the rest.
+// The first member is the head, which lists the sizes of the others.
 
-interface LineBase {
-  /** The sort key of the work row that this line uses up, and that row's depth. */
-  work: string;
-  level: number;
-}
-
-/** What came of a request. In state `pending` it waits for a retry. */
-export interface Result extends LineBase, Facts, Outlinks {
-  kind: 'result';
-  lead: QueuedUrl;
-  was: Standing;
-  state: State;
-  /** Whether a request was sent. */
-  requested: boolean;
-  attempts: number;
-  failures: number;
-  startedAt: number;
-  durationMs?: number;
-  retryAt?: number;
-  /** The earlier attempts of this round. */
-  history?: PastAttempt[];
-  status?: number;
-  reason?: string;
-  message?: string;
-  location?: string;
-  /** The version of the cookies that a redirected request was sent with. */
-  cookies?: number;
-  /** The round in which to request the redirect's target again. */
-  again?: number;
-  data?: Json[];
-  /** With `change: 'unknown'`, this and the facts, links and data are those of the earlier copy. */
-  warc?: WarcLocation;
-  change?: Change;
-  /** Of a page that is `changed` or `removed`: what the earlier crawl had, copied so that this crawl stands alone. */
-  before?: { title?: string; data?: Json[]; warc?: WarcLocation };
-}
-
-export interface WarcLocation extends ByteRange {
-  blob: string;
-}
-
-export type PastAttempt = Pick<Result, 'startedAt' | 'durationMs' | 'status' | 'reason' | 'message'>;
-
-/** A stored page's links, followed again with no request. */
-export interface Expansion extends LineBase {
-  kind: 'expansion';
-  lead: QueuedUrl;
-  was: Standing;
-  record: RecordLocation;
-}
-
-export interface JobLine extends LineBase {
-  kind: 'job';
-  job: Job;
-}
-
-export type Line = Result | Expansion | JobLine;
-
-export interface Segment {
-  head: Head;
-  lines: { line: Line; place: RecordLocation }[];
-  /** Its WARC, in the worker that committed or replayed it. */
+/** A line to write, with the WARC records of its `warc` and its `before.warc`. */
+export interface Draft {
+  line: Line;
   warc?: Buffer;
+  warcBefore?: Buffer;
 }
 
-export interface SegmentId {
-  crawl: string;
-  lane: number;
-  seq: number;
+type Reader = Pick<Blobs, 'read'>;
+
+interface Block {
+  bytes: number;
+  lines: number;
 }
 
-export const EMPTY_HEAD: Head = { hosts: {}, cookies: {}, newHosts: 0 };
+const BLOCK_CHARS = 64 * 1024;
 
-const NEWLINE = 0x0a;
+const pack = (text: string): Buffer => gzipSync(text, { level: 1, chunkSize: (text.length >> 2) + 512 });
 
 /** Writes the WARC, then the lines. Creating the lines is the commit point; `undefined` means another worker won it. */
 export async function writeSegment(
   blobs: Blobs,
-  { crawl, lane, seq }: SegmentId,
+  id: SegmentId,
   head: Head,
-  entries: { line: Line; warc?: Buffer }[],
+  drafts: Draft[],
 ): Promise<Segment | undefined> {
-  const blob = segmentBlob(crawl, lane, seq, `${randomUUID().slice(0, 8)}.warc.gz`);
+  const { crawl, lane, seq } = id;
+  const warc = await writeWarc(blobs, segmentBlob(crawl, lane, seq, `${randomUUID().slice(0, 8)}.warc.gz`), drafts);
+  const members: Buffer[] = [];
+  const blocks: Block[] = [];
+  let texts: string[] = [];
+  let chars = 0;
+  for (const [i, { line }] of drafts.entries()) {
+    const text = `${JSON.stringify(line)}\n`;
+    texts.push(text);
+    chars += text.length;
+    if (chars < BLOCK_CHARS && i < drafts.length - 1) continue;
+    const member = pack(texts.join(''));
+    members.push(member);
+    blocks.push({ bytes: member.length, lines: texts.length });
+    [texts, chars] = [[], 0];
+  }
+  const bytes = Buffer.concat([pack(`${JSON.stringify({ ...head, blocks })}\n`), ...members]);
+  if (!(await blobs.create(segmentBlob(crawl, lane, seq), bytes))) return undefined;
+  return {
+    head,
+    lines: located(
+      id,
+      drafts.map(({ line }) => line),
+      blocks,
+      bytes.length,
+    ),
+    warc,
+  };
+}
+
+async function writeWarc(blobs: Blobs, blob: string, drafts: Draft[]): Promise<Buffer> {
   const records: Buffer[] = [];
-  let warcLength = 0;
-  for (const { line, warc } of entries) {
-    if (!warc || line.kind !== 'result') continue;
-    line.warc = { blob, offset: warcLength, length: warc.length };
-    warcLength += warc.length;
-    records.push(warc);
+  let offset = 0;
+  function append(record: Buffer): WarcLocation {
+    records.push(record);
+    offset += record.length;
+    return { blob, offset: offset - record.length, length: record.length };
+  }
+  for (const { line, warc, warcBefore } of drafts) {
+    if (line.kind !== 'result') continue;
+    if (warc) line.warc = append(warc);
+    if (warcBefore && line.before) line.before.warc = append(warcBefore);
   }
   const warc = Buffer.concat(records);
   if (warc.length > 0) await blobs.create(blob, warc);
+  return warc;
+}
 
-  const texts = [`${JSON.stringify(head)}\n`];
-  let offset = Buffer.byteLength(texts.join(''));
-  const lines = entries.map(({ line }) => {
-    const text = `${JSON.stringify(line)}\n`;
-    const place = { lane, seq, offset, length: Buffer.byteLength(text) };
-    offset += place.length;
-    texts.push(text);
-    return { line, place };
+function located({ lane, seq }: SegmentId, lines: Line[], blocks: Block[], fileBytes: number): Segment['lines'] {
+  let end = fileBytes - sum(blocks.map(({ bytes }) => bytes));
+  const locations = blocks.flatMap(({ bytes: length, lines: count }) => {
+    end += length;
+    return Array.from({ length: count }, (_, line) => ({ lane, seq, offset: end - length, length, line }));
   });
-  const won = await blobs.create(segmentBlob(crawl, lane, seq), Buffer.from(texts.join('')));
-  return won ? { head, lines, warc } : undefined;
+  return lines.flatMap((line, i) => (locations[i] ? { line, location: locations[i] } : []));
 }
 
-export async function readSegment(blobs: Pick<Blobs, 'read'>, { crawl, lane, seq }: SegmentId): Promise<Segment> {
-  const bytes = await readBlob(blobs, segmentBlob(crawl, lane, seq));
-  let offset = bytes.indexOf(NEWLINE) + 1;
-  const segment: Segment = { head: JSON.parse(bytes.toString('utf8', 0, offset)), lines: [] };
-  while (offset < bytes.length) {
-    const end = bytes.indexOf(NEWLINE, offset) + 1;
-    const line: Line = JSON.parse(bytes.toString('utf8', offset, end));
-    segment.lines.push({ line, place: { lane, seq, offset, length: end - offset } });
-    offset = end;
+export async function readSegment(blobs: Reader, id: SegmentId): Promise<Segment> {
+  const name = segmentBlob(id.crawl, id.lane, id.seq);
+  const bytes = await blobs.read(name);
+  const damaged: Segment = { head: EMPTY_HEAD, lines: [], damaged: name };
+  if (!bytes) return (await readFormat1Segment(blobs, id)) ?? damaged;
+  try {
+    const text = gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH }).toString();
+    const [{ blocks, ...head }, ...lines] = text
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+    const last: Block | undefined = blocks.at(-1);
+    // A cut moves the last block away from the end of the file.
+    const isWhole = !last || (bytes.length > last.bytes && bytes.readUInt16BE(bytes.length - last.bytes) === 0x1f8b);
+    if (isWhole) return { head, lines: located(id, lines, blocks, bytes.length) };
+    // The block that is cut cannot be read by itself, so its lines count as lost.
+    let left = lines.length;
+    const whole = blocks.filter((block: Block, i: number) => {
+      left -= block.lines;
+      return left >= 0 && i < blocks.length - 1;
+    });
+    return { ...damaged, lines: located(id, lines, whole, 0) };
+  } catch {
+    return damaged;
   }
-  return segment;
 }
 
-export async function readResult(blobs: Pick<Blobs, 'read'>, crawl: string, place: RecordLocation): Promise<Result> {
-  return JSON.parse(String(await readBlob(blobs, segmentBlob(crawl, place.lane, place.seq), place)));
+const blobOf = (crawl: string, { lane, seq, line }: RecordLocation): string =>
+  segmentBlob(crawl, lane, seq, line === undefined ? FORMAT_1_ENDING : undefined);
+
+/** The texts of the lines that are stored together with one. */
+export async function readBlock(blobs: Reader, crawl: string, location: RecordLocation): Promise<string[]> {
+  const name = blobOf(crawl, location);
+  const bytes = await readBlob(blobs, name, location);
+  try {
+    return (location.line === undefined ? bytes : gunzipSync(bytes)).toString().split('\n');
+  } catch {
+    throw new DamagedCrawlError([name]);
+  }
 }
 
-/** For a blob that a row points at. */
-export async function readBlob(blobs: Pick<Blobs, 'read'>, name: string, range?: ByteRange): Promise<Buffer> {
+export function resultIn(block: string[], { line }: RecordLocation): Result {
+  const parsed = JSON.parse(block[line ?? 0] ?? '');
+  return line === undefined ? (fromFormat1Line(parsed) as Result) : parsed;
+}
+
+export async function readResult(blobs: Reader, crawl: string, location: RecordLocation): Promise<Result> {
+  return resultIn(await readBlock(blobs, crawl, location), location);
+}
+
+/** For a blob that a row or a line points at. */
+export async function readBlob(blobs: Reader, name: string, range?: ByteRange): Promise<Buffer> {
   const bytes = await blobs.read(name, range);
-  if (!bytes) throw new Error(`The crawl's file ${name} is missing`);
+  if (!bytes || bytes.length < (range?.length ?? 0)) throw new DamagedCrawlError([name]);
   return bytes;
 }
 
-/** A forced request that fails, or waits for a retry, leaves a fetched page's record in place. */
-export function replacesRecord({ state, was }: Result): boolean {
-  if (state === 'pending') return false;
-  return was.state !== 'fetched' || state === 'fetched' || state === 'redirected';
+/** For a caller that can do without what a damaged file held. */
+export function unlessDamaged(error: unknown): undefined {
+  if (error instanceof DamagedCrawlError) return undefined;
+  throw error;
 }
 
 /** The results of a segment that are their URLs' records from now on. */
 export function recordsIn({ lines }: Segment): Result[] {
   return lines.flatMap(({ line }) =>
-    line.kind === 'result' && line.lead.role !== 'sitemap' && replacesRecord(line) ? line : [],
+    line.kind === 'result' && line.request.role !== 'sitemap' && replacesRecord(line) ? line : [],
   );
 }
+
+export type * from './lines.js';

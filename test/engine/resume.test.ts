@@ -16,7 +16,7 @@ test('raised limits extend a finished crawl, and no page is requested again', as
 });
 
 test('a forced seed replaces its record, unless it fails', async () => {
-  const site = await serve({ '/': ({ nth }) => (nth === 3 ? { status: 404 } : `<title>Take ${nth}</title>`) });
+  const site = await serve({ '/': ({ nth }) => (nth === 3 ? { status: 403 } : `<title>Take ${nth}</title>`) });
   const { out } = await crawled({ seeds: [site.url], maxPages: 1 });
   for (const _ of [2, 3]) {
     const { pages, status } = await crawled({ out, resume: true, forceSeeds: [site.url] });
@@ -24,6 +24,16 @@ test('a forced seed replaces its record, unless it fails', async () => {
     expect(status.counts).toMatchObject({ fetched: 1, failed: 0 });
   }
   expect(site.count('/')).toBe(3);
+});
+
+test('a forced page that is gone is no longer fetched, and a forced seed is sent with its new headers', async () => {
+  const site = await serve({ '/': linksTo('/a'), '/a': ({ nth }) => (nth === 1 ? linksTo() : { status: 404 }) });
+  const { out } = await crawled({ seeds: [site.url] });
+  const forceSeeds = [{ url: `${site.url}a`, headers: { 'x-take': '2' } }];
+  const { at, status } = await crawled({ out, resume: true, forceSeeds });
+  expect(at('/a')).toMatchObject({ state: 'failed', status: 404 });
+  expect(status.counts).toMatchObject({ fetched: 1, failed: 1 });
+  expect(site.hits.at(-1)?.headers['x-take']).toBe('2');
 });
 
 test('a forced seed that redirects refreshes the page behind it', async () => {

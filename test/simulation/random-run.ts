@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import type { Options } from '../../src/model/options.js';
 import { toSeed } from '../../src/model/seeds.js';
+import { recordsIn } from '../../src/storage/segment.js';
 import { type Random, seededRandom } from '../support/random.js';
 import { times } from '../support/site.js';
 import { Simulation } from './simulation.js';
 import { randomSites, type Sites, search } from './sites.js';
+import { AWAY, CHALLENGE } from './traffic.js';
 import { type Faults, NO_FAULTS } from './world.js';
 
 type Outcome = Awaited<ReturnType<Simulation['start']>>;
@@ -40,43 +42,122 @@ export async function randomRun(seed: number) {
   });
   const { traffic, world } = simulation;
 
-  const seeds = [urls[0], ...times(random.below(2), () => random.pick(urls))];
+  const scope = random.pick(['any', 'any', 'domain', 'host', 'prefix'] as const);
+  // A seed that redirects moves its scope, which the directed tests cover.
+  const fitToSeed = urls.filter((url) => scope === 'any' || !sites.get(url)?.location);
+  const seeds = [fitToSeed[0], ...times(random.below(scope === 'any' ? 2 : 5), () => random.pick(fitToSeed))];
   const options: Options = {
+    scope,
     maxDepth: maybe(0.4, 1 + random.below(5)),
     maxPages: maybe(0.5, 1 + random.below(urls.length)),
     lookAhead: maybe(0.25, random.below(3)),
-    hostConcurrency: 1 + random.below(4),
+    hostConcurrency: 1 + random.below(6),
     concurrency: 1 + random.below(8),
   };
+  const hasOutage = !hasRetries && random.chance(0.4);
+  if (hasOutage) {
+    options.maxWait = random.pick(['3s', '15m']);
+    planOutage(simulation, random);
+  }
   const stopAfterMs = maybe(0.2, random.below(3000));
-  let outcome = await simulation.start(seeds, options, stopAfterMs);
-  if (outcome.status.state === 'stopped') outcome = await simulation.resume([], {});
-  check(outcome, sites, seeds, options, !hasRetries);
-  if (faults === NO_FAULTS && stopAfterMs === undefined) checkNothingWasted(outcome, simulation);
+  const settled = async (first: Outcome) => {
+    let last = first;
+    for (let runs = 0; last.status.state === 'stopped' && runs < 20; runs++) last = await simulation.resume([], {});
+    return last;
+  };
+  let outcome = await settled(await simulation.start(seeds, options, stopAfterMs));
+  // Under several scopes, a page may come to be reached only through a deeper one.
+  const isInOrder = !hasRetries && !hasOutage && (scope !== 'prefix' || seeds.length === 1);
+  check(outcome, sites, seeds, options, isInOrder);
+  if (faults === NO_FAULTS && stopAfterMs === undefined && !hasOutage) checkNothingWasted(outcome, simulation);
 
   if (random.chance(0.4)) {
-    const forced = maybe(0.5, random.pick(urls));
+    const forced = maybe(0.5, random.pick(fitToSeed));
     if (options.maxDepth !== undefined) options.maxDepth += random.below(3);
     if (options.maxPages !== undefined) options.maxPages += random.below(8);
     const before = outcome.records.find((record) => record.url === forced);
     const resumedAt = world.time.now;
-    outcome = await simulation.resume(forced ? [toSeed(forced, true)] : [], options);
-    check(outcome, sites, forced ? [...seeds, forced] : seeds, options, !hasRetries && !forced);
+    outcome = await settled(await simulation.resume(forced ? [toSeed(forced, true)] : [], options));
+    if (forced) seeds.push(forced);
+    check(outcome, sites, seeds, options, isInOrder && !forced);
     const after = outcome.records.find((record) => record.url === forced);
     if (before?.state === 'fetched')
       assert.ok(Date.parse(after?.fetchedAt ?? '') >= resumedAt, 'the forced seed is stale');
   }
-  // A frozen worker's requests stay open past its lease, and nothing can prevent that.
-  if (world.seen.freezes === 0)
-    assert.ok(traffic.peak <= (options.hostConcurrency ?? 0), 'a host had too many requests');
+  if (!hasRetries && random.chance(0.5)) {
+    traffic.intercept = undefined;
+    simulation.onCommit = undefined;
+    const edited = editSites(sites, random);
+    const again = await settled(await simulation.again());
+    checkChanges(outcome, again, sites, seeds, options, edited);
+  }
+  assert.ok(traffic.peak <= (options.hostConcurrency ?? 0), 'a host had too many requests');
+  assert.equal(traffic.strays, 0, 'a worker made a request after it had lost its lane');
   return world.seen;
 }
 
+/** One host goes away, or challenges everyone, some time after a page of it is stored. */
+function planOutage(simulation: Simulation, random: Random) {
+  const { world, traffic } = simulation;
+  const answer = random.pick([AWAY, CHALLENGE]);
+  simulation.onCommit = (segment) => {
+    const page = recordsIn(segment).find(({ state }) => state === 'fetched');
+    if (!page || traffic.intercept) return;
+    const from = world.time.now + random.below(200);
+    const until = from + 10_000 + random.below(10_000);
+    const isDown = (url: string) =>
+      url.startsWith(new URL(page.request.url).origin) && world.time.now >= from && world.time.now < until;
+    traffic.intercept = (url) => (isDown(url) ? answer : undefined);
+  };
+}
+
+/** Returns the pages that now read otherwise. Some of them lose a link, and some other pages go. */
+function editSites(sites: Sites, random: Random) {
+  const edited = new Set<string>();
+  for (const [url, page] of sites) {
+    if (page.status || !random.chance(0.15)) continue;
+    if (random.chance(0.3)) sites.set(url, { ...page, links: [], status: 404 });
+    else sites.set(url, { ...page, edits: 1, links: page.links.slice(random.below(2)) });
+    edited.add(url);
+  }
+  return edited;
+}
+
+function checkChanges(
+  before: Outcome,
+  after: Outcome,
+  sites: Sites,
+  seeds: string[],
+  options: Options,
+  edited: Set<string>,
+) {
+  const pagesOf = ({ records }: Outcome) =>
+    new Set(records.filter(({ state }) => state === 'fetched').map(({ url }) => url));
+  const [had, has] = [pagesOf(before), pagesOf(after)];
+  const live = [...search(sites, seeds, { scope: options.scope }).keys()].filter((url) => !sites.get(url)?.status);
+  const isLimited = options.maxDepth !== undefined || options.maxPages !== undefined;
+  assert.equal(after.status.state, 'finished');
+  if (!isLimited) assert.deepEqual(has, new Set(live));
+  for (const url of new Set([...had, ...has])) {
+    const change = after.changes.get(url);
+    if (has.has(url)) assert.equal(change, had.has(url) ? (edited.has(url) ? 'changed' : 'unchanged') : 'added');
+    else if (live.includes(url)) assert.equal(change, 'unknown', 'a page that is still there is not kept');
+    else assert.ok(change === 'removed' || (isLimited && change === 'unknown'), 'a page that is gone is not removed');
+  }
+  for (const [change, count] of Object.entries(after.status.changes ?? {})) {
+    assert.equal(
+      count,
+      [...after.changes.values()].filter((one) => one === change).length,
+      `the count of ${change} is wrong`,
+    );
+  }
+}
+
 function check({ records, status }: Outcome, sites: Sites, seeds: string[], options: Options, isInOrder: boolean) {
-  const { maxDepth, maxPages = Infinity } = options;
+  const { maxPages = Infinity } = options;
   const byUrl = new Map(records.map((record) => [record.url, record]));
   const fetched = records.filter((record) => record.state === 'fetched');
-  const truth = search(sites, seeds, maxDepth);
+  const truth = search(sites, seeds, options);
   const pages = [...truth].filter(([url]) => !sites.get(url)?.status);
 
   assert.equal(status.state, 'finished');
@@ -87,7 +168,7 @@ function check({ records, status }: Outcome, sites: Sites, seeds: string[], opti
       records.every((record) => record.state !== 'pending'),
       'a URL is left pending',
     );
-  const reached = search(sites, seeds, maxDepth, (url) => byUrl.get(url)?.state !== 'pending');
+  const reached = search(sites, seeds, options, (url) => byUrl.get(url)?.state !== 'pending');
   assert.deepEqual(new Map(records.map((record) => [record.url, record.depth])), reached);
   if (isInOrder) {
     const deepest = Math.max(...fetched.map((record) => record.depth));

@@ -1,7 +1,6 @@
-import type { Web } from '../../src/engine/web.js';
+import type { Options } from '../../src/model/options.js';
 import type { Random } from '../support/random.js';
 import { times } from '../support/site.js';
-import type { Process, World } from './world.js';
 
 export interface SimPage {
   links: string[];
@@ -12,18 +11,27 @@ export interface SimPage {
   flaky?: number;
   /** It kills whoever requests it. */
   poison?: boolean;
+  /** How often it has been edited. */
+  edits?: number;
 }
 
 export type Sites = Map<string, SimPage>;
 
+const HOSTS = ['one.example', 'two.example', 'docs.one.example', 'three.example'];
+const FOLDERS = ['/', '/', '/a/', '/a/', '/a/b/', '/c/'];
+
+/** Chains with shortcuts and, in a wide site, a few pages that link to dozens. */
 export function randomSites(random: Random, withRetries: boolean): Sites {
-  const hosts = times(1 + random.below(4), (i) => `http://site${i}.example`);
-  const urls = times(4 + random.below(28), (i) => `${random.pick(hosts)}/${i}`);
+  const hosts = HOSTS.slice(0, 1 + random.below(4));
+  const isWide = random.chance(0.2);
+  const size = isWide ? 60 + random.below(90) : 4 + random.below(28);
+  const urls = times(size, (i) => `http://${random.pick(hosts)}${random.pick(FOLDERS)}${i}`);
   return new Map(
     urls.map((url, i): [string, SimPage] => {
-      const ms = random.chance(0.15) ? 300 + random.below(2500) : random.below(40);
+      const ms = random.chance(isWide ? 0.03 : 0.15) ? 300 + random.below(2500) : random.below(40);
       const next = urls.slice(i + 1, i + 4);
-      const links = [...next.filter(() => random.chance(0.6)), ...times(random.below(2), () => random.pick(urls))];
+      const others = isWide && i % 40 === 0 ? 40 + random.below(80) : random.below(3);
+      const links = [...next.filter(() => random.chance(0.6)), ...times(others, () => random.pick(urls))];
       if (next.length > 0 && random.chance(0.12))
         return [url, { links: [], ms, status: 301, location: random.pick(next) }];
       if (i > 0 && random.chance(0.08))
@@ -33,68 +41,39 @@ export function randomSites(random: Random, withRetries: boolean): Sites {
   );
 }
 
-/** A plain breadth-first search, in which a redirect keeps the depth. Only pages that `isOpen` lead anywhere. */
-export function search(sites: Sites, seeds: string[], maxDepth = Infinity, isOpen = (_url: string) => true) {
-  const depths = new Map<string, number>();
-  for (let level = seeds, depth = 0; level.length > 0 && depth <= maxDepth; depth++) {
-    const next: string[] = [];
-    const waiting = [...level];
-    for (const url of waiting) {
-      const page = sites.get(url);
-      if (depths.has(url)) continue;
-      depths.set(url, depth);
-      if (!page || page.poison || !isOpen(url)) continue;
-      if (page.location) waiting.push(page.location);
-      next.push(...page.links);
-    }
-    level = next;
-  }
-  return depths;
+function isInScope(scope: Options['scope'], seed: string, url: string) {
+  const [from, to] = [new URL(seed), new URL(url)];
+  if (scope === 'domain') return from.host.replace('docs.', '') === to.host.replace('docs.', '');
+  if (scope === 'prefix') return url.startsWith(seed.replace(/[^/]*$/, ''));
+  return scope === 'host' ? from.host === to.host : true;
 }
 
-/** The requests that the sites saw. */
-export class Traffic {
-  readonly log: { url: string; start: number; end: number }[] = [];
-  readonly #open = new Set<{ host: string; process: Process }>();
-  /** The most requests that any host had open at once. */
-  peak = 0;
-
-  constructor(
-    private readonly world: World,
-    private readonly sites: Sites,
-  ) {}
-
-  count(url: string) {
-    return this.log.filter((request) => request.url === url).length;
+/**
+ * What a crawl should find, by trying every link until nothing changes: each URL with its shortest depth, where a
+ * redirect adds none. A link counts if it is in the scope of any seed that leads to its page. Only pages that `isOpen`
+ * lead anywhere.
+ */
+export function search(
+  sites: Sites,
+  seeds: string[],
+  { maxDepth = Infinity, scope }: Options,
+  isOpen = (_url: string) => true,
+) {
+  const found = new Map(seeds.map((seed) => [seed, { depth: 0, seeds: new Set([seed]) }]));
+  for (let hasChanged = true; hasChanged; ) {
+    hasChanged = false;
+    for (const [url, from] of found) {
+      const page = sites.get(url);
+      if (!page || page.poison || !isOpen(url)) continue;
+      const depth = from.depth + (page.location ? 0 : 1);
+      for (const link of depth > maxDepth ? [] : page.location ? [page.location] : page.links) {
+        const ways = [...from.seeds].filter((seed) => isInScope(scope, seed, link));
+        const to = found.get(link) ?? { depth: Infinity, seeds: new Set<string>() };
+        if (ways.length === 0 || (to.depth <= depth && ways.every((seed) => to.seeds.has(seed)))) continue;
+        found.set(link, { depth: Math.min(depth, to.depth), seeds: new Set([...to.seeds, ...ways]) });
+        hasChanged = true;
+      }
+    }
   }
-
-  webFor(process: Process): Web {
-    const { time } = this.world;
-    return {
-      robots: async () => process.sleep(5).then(() => ({ text: '' })),
-      fetch: async ({ url }, { signal }) => {
-        const page = this.sites.get(url) ?? { links: [], ms: 0, status: 404 };
-        const request = { host: new URL(url).host, process };
-        const entry = { url, start: time.now, end: Infinity };
-        this.log.push(entry);
-        const nth = this.count(url);
-        this.#open.add(request);
-        const rivals = [...this.#open].filter((other) => other.host === request.host && !other.process.isDead);
-        this.peak = Math.max(this.peak, rivals.length);
-        await Promise.race([
-          process.sleep(page.ms),
-          new Promise((resolve) => signal.addEventListener('abort', resolve)),
-        ]);
-        if (page.poison) await process.crash();
-        this.#open.delete(request);
-        entry.end = time.now;
-        const status = nth <= (page.flaky ?? 0) ? 500 : (page.status ?? 200);
-        return { status, headers: {}, location: page.location, body: Buffer.alloc(0) };
-      },
-      read: async ({ url }, { status }) =>
-        status === 200
-          ? { facts: {}, outlinks: { links: [...new Set(this.sites.get(url)?.links)] }, data: [url] }
-          : { facts: {} },
-    };
-  }
+  return new Map([...found].map(([url, { depth }]) => [url, depth]));
 }

@@ -42,7 +42,10 @@ export class World {
   readonly blobs = new MemoryBlobs();
   /** Rows as they once were, for stale reads. */
   readonly past = new Map<string, Row<unknown> | undefined>();
+  readonly holders = new Map<string, Process>();
   readonly seen = { crashes: 0, errors: 0, freezes: 0 };
+  /** Sees each call to the store before it is made, and may return a promise to hold it up. */
+  onCall?: (name: string, subject: unknown, process: Process) => unknown;
   onMessage: (message: TurnMessage) => void = () => {};
 
   constructor(
@@ -68,6 +71,8 @@ export class World {
 /** One worker or one tick. Once it has crashed nothing of it ever runs again, not even a `finally`. */
 export class Process {
   isDead = false;
+  /** It has stood still for longer than a lease. */
+  hasFrozen = false;
   readonly ports: Ports;
   readonly died: Promise<undefined>;
   #onDeath = () => {};
@@ -79,15 +84,14 @@ export class Process {
       this.#onDeath = () => resolve(undefined);
     });
     const once = async <T>(work: () => Promise<T>) => (await this.#call([undefined], work))[0];
-    this.ports = {
+    const ports: Ports = {
       clock: { now: () => time.now, after: (ms, call) => this.after(ms, call) },
       queue: { send: async (messages) => void (await this.#call(messages, async (message) => world.post(message))) },
       table: {
         get: <T>(keys: Key[], { stale = false } = {}) => this.#call(keys, (key) => this.#read<T>(key, stale)),
         query: (range) => once(() => table.query(range)),
         put: async (rows) => void (await this.#call(rows, (row) => table.put([row]))),
-        swap: (rows) =>
-          this.#call(rows, async (row) => (await table.swap([row]))[0] && !random.chance(faults.lostReply)),
+        swap: (rows) => this.#call(rows, async (row) => (await this.#swap(row)) && !random.chance(faults.lostReply)),
         delete: async (keys) => void (await this.#call(keys, (key) => table.delete([key]))),
       },
       blobs: {
@@ -96,6 +100,23 @@ export class Process {
         remove: (folder) => once(() => blobs.remove(folder)),
       },
     };
+    const watched = <T extends object>(port: T) =>
+      Object.fromEntries(
+        Object.entries(port).map(([name, call]) => [
+          name,
+          async (...args: unknown[]) => {
+            await world.onCall?.(name, args[0], this);
+            return call(...args);
+          },
+        ]),
+      ) as T;
+    this.ports = { ...ports, table: watched(ports.table), blobs: watched(ports.blobs) };
+  }
+
+  freeze(ms: number) {
+    this.hasFrozen = true;
+    this.#frozenUntil = this.world.time.now + ms;
+    return this.sleep(0);
   }
 
   after(ms: number, call: () => void) {
@@ -118,6 +139,17 @@ export class Process {
     return new Promise<never>(() => {});
   }
 
+  async #swap(row: Row<object>) {
+    const [isWritten] = await this.world.table.swap([row]);
+    if (isWritten && row.pk.endsWith('#lanes')) this.world.holders.set(`${row.pk} ${row.sk}`, this);
+    return isWritten;
+  }
+
+  /** Whether it was the last to write some lane's row. */
+  get holdsALane() {
+    return [...this.world.holders.values()].includes(this);
+  }
+
   async #read<T>(key: Key, stale: boolean) {
     const { table, past, random } = this.world;
     const name = `${key.pk} ${key.sk}`;
@@ -130,14 +162,14 @@ export class Process {
   /** A call takes time, and is not atomic: it works in two halves, between which others run and it may fail. */
   async #call<I, O>(items: I[], work: (item: I) => Promise<O>) {
     const { world } = this;
-    const { random, faults, seen, time } = world;
+    const { random, faults, seen } = world;
     const results: O[] = [];
     if (items.length === 0) return results;
     const isEarly = items.map(() => random.chance(0.5));
     for (const half of [true, false]) {
       if (world.hasAccident(faults.freeze)) {
         seen.freezes++;
-        this.#frozenUntil = time.now + LEASE_MS + random.below(3 * LEASE_MS);
+        await this.freeze(LEASE_MS + random.below(3 * LEASE_MS));
       }
       await this.sleep(random.below(random.chance(0.03) ? 200 : 8));
       for (const [i, item] of items.entries()) if (isEarly[i] === half) results[i] = await work(item);

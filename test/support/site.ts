@@ -40,14 +40,17 @@ export const times = <T>(count: number, make: (index: number) => T) =>
 /** A request listener for the routes, for a test that brings its own kind of server. */
 export function siteListener(routes: Routes) {
   const hits: Hit[] = [];
+  /** Pages that were asked for again only to see whether the site is well. They are not among the hits. */
+  const controls: Hit[] = [];
   const counts = new Map<string, number>();
   const load = { now: 0, peak: 0 };
   async function listener(request: http.IncomingMessage, response: http.ServerResponse) {
     const path = request.url ?? '';
-    const nth = (counts.get(path) ?? 0) + 1;
+    const isControl = counts.has(path) && request.headers['cache-control'] === 'no-cache';
+    const nth = (counts.get(path) ?? 0) + (isControl ? 0 : 1);
     const hit = { path, method: request.method ?? '', headers: request.headers, body: '', at: performance.now(), nth };
     counts.set(path, nth);
-    hits.push(hit);
+    (isControl ? controls : hits).push(hit);
     load.peak = Math.max(load.peak, ++load.now);
     response.once('close', () => load.now--);
     hit.body = Buffer.concat(await request.toArray().catch(() => [])).toString();
@@ -63,6 +66,7 @@ export function siteListener(routes: Routes) {
     listener,
     routes,
     hits,
+    controls,
     load,
     count: (path: string) => counts.get(path) ?? 0,
     pageHits: () => hits.filter((hit) => hit.path !== '/robots.txt'),

@@ -72,18 +72,20 @@ test('a dead host is given up as a whole', async () => {
 });
 
 test('a struggling host gets fewer requests at once, and more again when it recovers', () => {
-  const pace = new Pace(4);
+  let now = 2;
+  const pace = new Pace({ now: () => now, after: () => () => {} }, 4, () => 0);
   function slots() {
     let started = 0;
-    for (; pace.readyAt <= 100; started++) pace.start(100, 0);
-    for (let i = 0; i < started; i++) pace.end();
+    for (; pace.readyAt <= now; started++) pace.reserve();
+    for (let i = 0; i < started; i++) pace.cancel();
     return started;
   }
-  pace.struggled(1, 2);
-  pace.struggled(1, 3);
+  pace.struggled(1);
+  pace.struggled(1);
   expect(slots()).toBe(2);
-  pace.struggled(4, 5);
+  now = 5;
+  pace.struggled(4);
   expect(slots()).toBe(1);
-  for (const now of times(8, (i) => 6 + i)) pace.answered(now);
+  times(8, () => pace.answered());
   expect(slots()).toBe(4);
 });

@@ -1,111 +1,109 @@
 import pMap from 'p-map';
 import type { Counts } from '../../model/counts.js';
-import { idOf, keyOf } from '../../model/request.js';
-import { redirectLead } from '../../policy/redirects.js';
-import { cookieKey, hostKey, workPartition } from '../../storage/keys.js';
-import type { Key, Row } from '../../storage/ports.js';
-import type { RecordLocation, UrlRow, Work } from '../../storage/rows.js';
-import {
-  type Expansion,
-  type Head,
-  type Result,
-  readResult,
-  replacesRecord,
-  type Segment,
-} from '../../storage/segment.js';
+import { count } from '../../model/counts.js';
+import { idOf } from '../../model/request.js';
+import { hostOf } from '../../model/url.js';
+import { hostKey, laneOf, pad } from '../../storage/keys.js';
+import type { Expansion, Head, Result, Segment } from '../../storage/lines.js';
+import { replacesRecord } from '../../storage/lines.js';
+import type { Row } from '../../storage/ports.js';
+import type { HostRow, UrlRow } from '../../storage/rows.js';
+import { readResult, unlessDamaged } from '../../storage/segment.js';
 import { update } from '../../storage/table.js';
 import type { Context } from '../context.js';
+import type { Added } from '../frontier/frontier.js';
+import { retryQueue } from '../frontier/queues.js';
+import { slotIn } from '../hosts/spread.js';
+import { addGatesJob } from '../jobs/gates.js';
+import { runJob } from '../jobs/run-job.js';
 import type { Lease } from '../worker/lease.js';
-import { Discovery } from './discover.js';
+import { Discovery } from './discovery.js';
+import type { Commit } from './follow.js';
 import { follow } from './follow.js';
-import { runJob } from './jobs.js';
 import { Ledger } from './ledger.js';
-import { type Revision, revise } from './revise.js';
-
-const AT_ONCE = { concurrency: 16 };
+import type { Revision } from './revisions.js';
+import { Revisions } from './revisions.js';
+import { countedAfter, settled } from './settle.js';
 
 /**
- * Brings the table up to a committed segment, and returns the work rows that this added. A worker that takes over
- * runs it again from the start, so each step either sets absolute values or is guarded by the segment's number.
- * `seen` has the URL rows as the turn last read them, by id.
+ * Brings the table up to a committed segment. A worker that takes over runs this again from the start, so each step
+ * either only ever improves a row, or is guarded by the segment's number. `seen` has the URL rows as the turn last
+ * read them, by id, and is absent in a replay.
  */
 export async function apply(
   context: Context,
   lease: Lease,
   { head, lines }: Segment,
   seen?: Map<string, Row<UrlRow>>,
-): Promise<Row<Work>[]> {
-  const { table, blobs, crawl, lane } = context;
+): Promise<Added> {
+  const { crawl, lane, clock } = context;
   const { seq } = lease.lane;
-  const discovery = new Discovery(context);
+  const revisions = new Revisions(context, `${pad(seq, 8)}.${lane}`, !seen);
+  const commit: Commit = { context, revisions, discovery: new Discovery(context, revisions) };
   const ledger = new Ledger(head);
-  const revisions: Revision[] = [];
-  const queued: Row<Work>[][] = [];
 
-  function settle(line: Result | Expansion, changes: Partial<UrlRow>): void {
-    const change = (url: UrlRow | undefined): UrlRow | undefined =>
-      url && (url.seq ?? -1) < seq ? Object.assign({}, url, changes, { seq }) : undefined;
-    revisions.push({ id: idOf(line.lead), change });
-  }
-
-  const expansions = lines.flatMap(({ line }) => (line.kind === 'expansion' ? line : []));
-  const stored = new Map<Expansion, Result>(
-    await pMap(expansions, async (line) => [line, await readResult(blobs, crawl.id, line.record)] as const, AT_ONCE),
-  );
-  for (const { line, place } of lines) {
-    const page = line.kind === 'expansion' && stored.get(line);
+  const leftOuts = await followAll(commit, lines);
+  for (const [i, { line, location }] of lines.entries()) {
     if (line.kind === 'job') {
-      queued.push(await runJob(context, discovery, line.job));
+      await runJob(commit, line.job);
       ledger.tally.moves++;
-    } else if (line.kind === 'result') {
-      const leftOut = replacesRecord(line) ? follow(context, discovery, line, line.lead) : undefined;
-      settle(line, changesAfter(context, line, place, leftOut));
-      ledger.addResult(line, leftOut);
-    } else if (page) {
-      const leftOut = follow(context, discovery, page, line.lead);
-      settle(line, { expandedAt: line.lead.depth, leftOut, rejudge: undefined });
-      ledger.addExpansion(line, leftOut);
+      continue;
     }
+    const id = idOf(line.request);
+    const counted = countedAfter(line, leftOuts[i]);
+    const isDue = (url: UrlRow): boolean =>
+      (url.seq ?? -1) < seq && laneOf(hostOf(url.url), crawl.lanes, url.slot) === lane;
+    const settle: Revision = (url) => (url && isDue(url) ? settled(context, url, line, counted, location) : undefined);
+    revisions.revise(id, settle, { row: seen?.get(id), requeue: true });
+    ledger.add(line, counted);
+    if (line.kind === 'result' && line.setsCookie && line.request.hops) addGatesJob(commit);
   }
+  for (const { host, job } of head.jobs ?? []) {
+    revisions.addJob(retryQueue(lane, clock.now() - 1000, { depth: 0, host, free: true }), job);
+  }
+  for (const id of head.spoiled?.ids ?? []) revisions.revise(id, (url) => spoil(url, head.spoiled?.at ?? 0));
 
-  const { work, found } = await discovery.save(`${lane}/${seq}`);
-  const guesses = seen && revisions.map(({ id }) => seen.get(id));
-  const [followUps] = await Promise.all([revise(context, revisions, guesses), saveHosts(context, head, seq)]);
-  ledger.tally.found = found;
+  const [added] = await Promise.all([revisions.save(), saveHosts(context, head, seq)]);
+  ledger.tally.found = commit.discovery.finish();
   await lease.advance(ledger, lines.length);
-  // Last of all, so that the depth loop, which reads rows and then counts, never misses a page in both.
-  await table.delete(lines.map(({ line }) => ({ pk: workPartition(crawl.id, lane), sk: line.work })));
-  return [...queued, work, followUps].flat();
+  return added;
 }
 
-function changesAfter({ rules }: Context, result: Result, record: RecordLocation, leftOut?: Counts): Partial<UrlRow> {
-  const { lead, state, reason, attempts, failures, retryAt } = result;
-  const tried = { attempts, failures, retryAt, triedRound: lead.round ?? 0, triedAt: result.startedAt };
-  if (!replacesRecord(result)) return { ...tried, lastAttempt: state === 'pending' ? record : undefined };
-  const target = result.location === undefined ? undefined : redirectLead(rules, result, lead);
-  const redirect = target && { to: keyOf(target), cookies: result.cookies ?? 0 };
-  const expandedAt = lead.depth;
-  return Object.assign(tried, {
-    state,
-    reason,
-    expandedAt,
-    leftOut,
-    record,
-    redirect,
-    lastAttempt: undefined,
-    rejudge: undefined,
+/** Returns, for each line, how many links its page left out. */
+async function followAll(commit: Commit, lines: Segment['lines']): Promise<(Counts | undefined)[]> {
+  const { blobs, crawl } = commit.context;
+  const expansions = lines.flatMap(({ line }) => (line.kind === 'expansion' ? line : []));
+  const read = ({ record }: Expansion): Promise<Result | undefined> =>
+    readResult(blobs, crawl.id, record).catch(unlessDamaged);
+  const stored = await pMap(expansions, read, { concurrency: 16 });
+
+  const all = lines.map(({ line, location }) => {
+    if (line.kind !== 'result' && line.kind !== 'expansion') return undefined;
+    const { request: from, defers, spreads } = line;
+    const page = line.kind === 'expansion' ? stored.shift() : replacesRecord(line) ? line : undefined;
+    // Only the site can tell again what a damaged file held.
+    if (!page && line.kind === 'expansion') commit.discovery.add({ ...from, round: (from.round ?? 0) + 1 }, 'forced');
+    const record = line.kind === 'expansion' ? line.record : location;
+    return page && follow(commit, { page, record, from, defers, spreads });
+  });
+  const unknown = await commit.discovery.unknownAmong(
+    all.flatMap((one) => one?.unlessKnown.map(({ url }) => url) ?? []),
+  );
+  return all.map((leftOut) => {
+    for (const { url, reason } of leftOut?.unlessKnown ?? [])
+      if (leftOut && unknown.has(url)) count(leftOut.counts, reason);
+    return leftOut && Object.keys(leftOut.counts).length > 0 ? leftOut.counts : undefined;
   });
 }
 
-async function saveHosts({ table, crawl }: Context, head: Head, seq: number): Promise<void> {
-  const rows: [Key, object][] = [
-    ...Object.entries(head.hosts).map(([host, value]): [Key, object] => [hostKey(crawl.id, host), value]),
-    ...Object.entries(head.cookies).map(([domain, value]): [Key, object] => [cookieKey(crawl.id, domain), value]),
-  ];
-  await pMap(
-    rows,
-    ([key, value]) =>
-      update<{ seq: number }>(table, key, (old) => (old && old.seq >= seq ? undefined : { ...value, seq })),
-    { concurrency: 64 },
-  );
+function spoil(url: UrlRow | undefined, before: number): UrlRow | undefined {
+  return url?.triedAt !== undefined && url.triedAt <= before && !url.todo ? { ...url, todo: 'reset' } : undefined;
+}
+
+async function saveHosts({ table, crawl, lane }: Context, head: Head, seq: number): Promise<void> {
+  const save = ([host, state]: [string, Omit<HostRow, 'seq'>]): Promise<unknown> =>
+    update<HostRow>(table, hostKey(crawl.id, host, slotIn(crawl, lane, host)), (old) =>
+      old && old.seq >= seq ? undefined : { ...state, seq },
+    );
+  await pMap(Object.entries(head.hosts), save, { concurrency: 64 });
 }

@@ -1,104 +1,91 @@
-import { type Counts, count } from '../../model/counts.js';
-import type { Failure } from '../../model/failure.js';
-import { FRONTIER, levelPrefix, RETRIES, rangeOf } from '../../storage/keys.js';
+import type { Counts } from '../../model/counts.js';
 import type { Row } from '../../storage/ports.js';
-import type { UrlRow, Work } from '../../storage/rows.js';
+import type { Job, UrlRow } from '../../storage/rows.js';
+import type { ChunkRow } from './chunks.js';
+import { levelPrefix, PAGES, prefixOf, RETRIES, rangeOf } from './queues.js';
 
-/** A work row that a turn holds, from reading it until its segment is committed. */
-export interface Task {
-  id: string;
-  row: Row<Work>;
+/** A chunk that a turn holds, until all of its ids are done. */
+export interface HeldChunk {
+  row: ChunkRow;
   group: Group;
-  stage: 'claimed' | 'ready' | 'started';
-  /** Read after the task was claimed, and so after any earlier commit of the same URL. A job has none. */
-  url?: Row<UrlRow>;
-  /** It is to be recorded in this way, with no request. */
-  refusal?: Failure;
-  /** Other rows for the same URL, which wait until this one is done. */
-  later?: Row<Work>[];
+  /** The ids that are not done, and those of them whose URL rows are yet to be read. A job's id is its row's key. */
+  open: Set<string>;
+  unread: string[];
 }
 
-/** One host's rows of one range and depth. */
+/** One URL or job, from reading its row until its segment is committed. */
+export interface Task {
+  id: string;
+  group: Group;
+  /** The chunks that list it in the right queue. There are several only after a replay. */
+  chunks: HeldChunk[];
+  /** Chunks that were found to list it after it had started. It is read again for them afterwards. */
+  later: HeldChunk[];
+  stage: 'ready' | 'started' | 'committing';
+  url?: Row<UrlRow>;
+  job?: Job;
+  /** Its row in the earlier crawl. */
+  earlier?: UrlRow;
+  /** An outage or a block has spoiled its answer. */
+  isSpoiled?: boolean;
+  /** Gives back the page of quota that its result holds. */
+  onSpoiled?(): void;
+}
+
+/** One host's work of one range and depth. */
 export interface Group {
   queue: HostQueue;
-  prefix: string;
+  /** Orders a host's groups. Except for retries, it is the prefix of the chunks' keys. */
+  name: string;
   depth: number;
-  /** Only the frontier keeps to the depth limit. */
-  isFrontier: boolean;
+  /** Only new pages keep to the depth limit. */
+  isPages: boolean;
   needsQuota: boolean;
+  /** Ready to start. */
   tasks: Task[];
-  /** Not 0 if the table has rows of this group that are not held. It rises with each one turned away. */
+  chunks: Set<HeldChunk>;
+  /** How many ids of its chunks are unread. */
+  unread: number;
+  /** Not 0 if the table has chunks of this group that are not held. It rises with each one turned away. */
   more: number;
 }
 
-/** What a turn knows of one host's work: chores first, then retries, then the frontier, each shallowest first. */
+/** Sorts last, so that a host is checked only when no request is left that would tell as much. */
+export const CHECKS = 'x';
+
+export const hasWaiting = ({ tasks, unread, more }: Group): boolean => tasks.length + unread + more > 0;
+
+/** What a turn knows of one host's work: free work first, then retries, then new pages, each shallowest first. */
 export class HostQueue {
-  readonly groups: Group[] = [];
-  /** Tasks in any stage. */
-  held = 0;
+  groups: Group[] = [];
+  /** Started tasks, by depth. */
+  readonly started: Counts = {};
   /** There is no use in asking the host before this. */
   restUntil = 0;
   servedSince?: number;
-  readonly #started: Counts = {};
 
+  /** `host` is empty for the work that takes no request. */
   constructor(readonly host: string) {}
-
-  get isEmpty(): boolean {
-    return this.held === 0 && this.groups.every((group) => group.more === 0);
-  }
 
   /** The shallowest depth from which more of this host's pages may yet come. */
   get openDepth(): number {
-    return Math.min(...Object.keys(this.#started).map(Number));
+    return Math.min(...Object.keys(this.started).map(Number));
   }
 
-  groupFor({ sk, value: { depth, free } }: Row<Work>): Group {
+  groupFor({ sk, value: { depth, free, job } }: ChunkRow): Group {
     const range = rangeOf(sk);
-    const prefix = `${levelPrefix(range, depth)}${this.host}#${range === RETRIES && free ? 'free' : ''}`;
-    const found = this.groups.find((group) => group.prefix === prefix);
+    const retries = `${levelPrefix(range, depth)}${free ? 'free' : ''}`;
+    const name = job?.kind === 'check' ? CHECKS : range === RETRIES ? retries : prefixOf(sk);
+    const found = this.groups.find((group) => group.name === name);
     if (found) return found;
-    const group: Group = {
-      queue: this,
-      prefix,
-      depth,
-      isFrontier: range === FRONTIER,
-      needsQuota: !free,
-      tasks: [],
-      more: 0,
-    };
+    const kind = { name, depth, isPages: range === PAGES, needsQuota: !free };
+    const group: Group = { queue: this, ...kind, tasks: [], chunks: new Set(), unread: 0, more: 0 };
     this.groups.push(group);
-    this.groups.sort((a, b) => (a.prefix < b.prefix ? -1 : 1));
+    this.groups.sort((a, b) => (a.name < b.name ? -1 : 1));
     return group;
   }
 
   firstGroup(allows: (group: Group) => boolean): Group | undefined {
-    return this.groups.find((group) => (group.tasks.length > 0 || group.more > 0) && allows(group));
-  }
-
-  add(task: Task): void {
-    task.group.tasks.push(task);
-    this.held++;
-  }
-
-  start(task: Task): void {
-    this.#unqueue(task);
-    task.stage = 'started';
-    count(this.#started, task.group.depth);
-  }
-
-  remove(task: Task): void {
-    if (task.stage === 'started') count(this.#started, task.group.depth, -1);
-    else this.#unqueue(task);
-    this.held--;
-  }
-
-  prune(group: Group): void {
-    const index = group.tasks.length === 0 && group.more === 0 ? this.groups.indexOf(group) : -1;
-    if (index >= 0) this.groups.splice(index, 1);
-  }
-
-  #unqueue(task: Task): void {
-    task.group.tasks.splice(task.group.tasks.indexOf(task), 1);
-    this.prune(task.group);
+    return this.groups.find((group) => hasWaiting(group) && allows(group));
   }
 }

@@ -1,28 +1,26 @@
 import type { Failure, RobotsFailure } from '../../model/failure.js';
 import { LIMITS } from '../../model/limits.js';
 import { digest } from '../../model/request.js';
+import { pathAndQueryOf } from '../../model/url.js';
 import { backoffMs } from '../../policy/backoff.js';
+import { LONG_PAUSE_MS } from '../../policy/retries.js';
 import { Robots } from '../../policy/robots.js';
 import { robotsBlob } from '../../storage/keys.js';
 import type { OriginState } from '../../storage/rows.js';
-import { readBlob } from '../../storage/segment.js';
 import type { Context } from '../context.js';
 
-/** After this many requests in a row without an answer, robots.txt is asked for as a sign of life. */
-const SILENCES_TO_DOUBT = 8;
-/** A site that has answered before is worth a longer wait: this outlasts a restart of 15 seconds. */
-const TRIES_FOR_A_KNOWN_SITE = 5;
 const GIVEN_UP_MS = 10 * 60_000;
 
-/** Whether an origin may be asked at all: its robots.txt, and whether it is alive. */
+/** An origin's robots.txt. Without an answer about that, nothing else may be asked. */
 export class Origin {
   robots?: Robots;
-  isChecking = false;
+  /** The request for it that is under way. */
+  asking?: Promise<void>;
 
   constructor(
     private readonly context: Context,
     readonly url: string,
-    readonly state: OriginState = { tries: 0, silences: 0 },
+    readonly state: OriginState = { tries: 0 },
   ) {}
 
   async load(text?: string): Promise<void> {
@@ -31,7 +29,9 @@ export class Origin {
     const { userAgent } = crawl.settings;
     this.robots = name === undefined ? undefined : memory.robots.get(name + userAgent);
     if (name === undefined || this.robots) return;
-    this.robots = new Robots(text ?? String(await readBlob(blobs, robotsBlob(crawl.id, name))), userAgent);
+    const stored = text ?? (await blobs.read(robotsBlob(crawl.id, name)))?.toString();
+    if (stored === undefined) return void Object.assign(this.state, { robots: undefined, checkedAt: undefined });
+    this.robots = new Robots(stored, userAgent);
     memory.robots.set(name + userAgent, this.robots);
   }
 
@@ -40,40 +40,45 @@ export class Origin {
     return givenUp && now < givenUp.until ? givenUp : undefined;
   }
 
-  giveUp({ reason, message, skipped }: Failure, now: number): void {
-    this.state.givenUp = { reason, message, skipped, until: now + GIVEN_UP_MS };
-    this.state.tries = 0;
-    this.state.tryAt = undefined;
+  needsRules(now: number): boolean {
+    const { checkedAt } = this.state;
+    return checkedAt === undefined || now - checkedAt > LIMITS.robotsAgeMs;
   }
 
-  /** Whether its pages have to wait for robots.txt. */
-  needsCheck(now: number, needsRules: boolean): boolean {
-    const { checkedAt, silences } = this.state;
-    if (silences >= SILENCES_TO_DOUBT) return true;
-    return needsRules && (checkedAt === undefined || now - checkedAt > LIMITS.robotsAgeMs);
+  /** Why robots.txt forbids a URL, if it does. */
+  ban(url: string): Failure | undefined {
+    const rule = this.robots?.forbidding(pathAndQueryOf(url));
+    return (
+      rule && {
+        reason: 'robots',
+        message: `${this.url}/robots.txt, line ${rule.line}: ${rule.text.slice(0, 200)}`,
+        skipped: true,
+      }
+    );
   }
 
-  async checked(answer: { text: string } | RobotsFailure, now: number): Promise<void> {
-    if ('reason' in answer) return this.#checkFailed(answer, now);
+  async answered(text: string, now: number): Promise<void> {
     const { blobs, crawl } = this.context;
-    const robots = answer.text ? digest(answer.text) : undefined;
-    if (robots && robots !== this.state.robots)
-      await blobs.create(robotsBlob(crawl.id, robots), Buffer.from(answer.text));
-    Object.assign(this.state, { robots, checkedAt: now, tries: 0, tryAt: undefined, silences: 0 });
-    await this.load(answer.text);
+    const robots = text ? digest(text) : undefined;
+    if (robots && robots !== this.state.robots) await blobs.create(robotsBlob(crawl.id, robots), Buffer.from(text));
+    this.state.robots = robots;
+    await this.load(text);
+    Object.assign(this.state, { checkedAt: now, tries: 0, tryAt: undefined });
   }
 
-  #checkFailed(failure: RobotsFailure, now: number): void {
+  failed({ reason, message, skipped, retry, retryAfterMs = 0 }: RobotsFailure, now: number): void {
     const { state } = this;
-    const isKnown = state.checkedAt !== undefined;
-    if (isKnown && state.silences < SILENCES_TO_DOUBT) {
+    if (state.checkedAt !== undefined) {
       // Only the refresh failed. RFC 9309 lets the rules that were read last stand meanwhile.
       state.checkedAt = now - LIMITS.robotsAgeMs + GIVEN_UP_MS;
-      return;
+    } else if (retry && ++state.tries < this.context.crawl.settings.maxAttempts && retryAfterMs <= LONG_PAUSE_MS) {
+      state.tryAt = now + Math.max(backoffMs(state.tries), retryAfterMs);
+    } else {
+      Object.assign(state, {
+        givenUp: { reason, message, skipped, until: now + GIVEN_UP_MS },
+        tries: 0,
+        tryAt: undefined,
+      });
     }
-    const tries = Math.max(this.context.crawl.settings.maxAttempts, isKnown ? TRIES_FOR_A_KNOWN_SITE : 1);
-    const waitMs = Math.max(backoffMs(++state.tries), failure.retryAfterMs ?? 0);
-    if (failure.retry && state.tries < tries && waitMs <= LIMITS.delayMs) state.tryAt = now + waitMs;
-    else this.giveUp(failure, now);
   }
 }

@@ -1,3 +1,5 @@
+import { FetchError } from '../../model/failure.js';
+import type { Clock } from '../../storage/ports.js';
 import type { PaceState } from '../../storage/rows.js';
 
 const RECOVERY_PER_ANSWER = 0.25;
@@ -6,52 +8,120 @@ const GAP_DOUBLINGS = 3;
 
 /** When a host may be asked next. Under strain it first gets fewer requests at once, and then gaps between them. */
 export class Pace {
+  /** When the latest request started. */
+  startedAt = 0;
   #inFlight = 0;
+  /** Requests that have a connection, and have not started yet. */
+  #preparing = 0;
   #slowedAt = 0;
+  readonly #waiting = new Set<() => void>();
+  #cancelTimer?: () => void;
 
   constructor(
-    private readonly concurrency: number,
-    readonly state: PaceState = { nextAt: 0, strain: 0, pauses: 0 },
+    private readonly clock: Clock,
+    private readonly connections: number,
+    private readonly gapMs: () => number,
+    readonly state: PaceState = { nextAt: 0, strain: 0 },
   ) {}
 
-  /** `Infinity` while it has to wait for a request to end. */
-  get readyAt(): number {
-    const slots = Math.max(1, this.concurrency >> Math.floor(this.state.strain));
-    return this.#inFlight < slots ? this.state.nextAt : Infinity;
+  get isIdle(): boolean {
+    return this.#inFlight === 0;
   }
 
-  start(now: number, gapMs: number): void {
-    const doublings = Math.floor(this.state.strain) - this.#halvings - 1;
-    const gap = Math.max(gapMs, doublings < 0 ? 0 : FIRST_STRAIN_GAP_MS * 2 ** doublings);
+  /** `Infinity` while it has to wait for another request. Those that have called `enter` go first. */
+  get readyAt(): number {
+    return this.#waiting.size > 0 ? Infinity : this.#freeAt;
+  }
+
+  /** Takes a connection. `start` or `cancel` follows, and after `start`, `end`. */
+  reserve(): void {
     this.#inFlight++;
-    this.holdUntil(now + gap);
+    this.#preparing++;
+  }
+
+  start(): void {
+    this.#preparing--;
+    this.startedAt = this.clock.now();
+    this.holdUntil(this.startedAt + this.#gap);
+  }
+
+  cancel(): void {
+    this.#preparing--;
+    this.end();
   }
 
   end(): void {
     this.#inFlight--;
+    this.#admit();
+  }
+
+  /** Waits until a request may start, and starts it. */
+  enter(signal: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const enter = (): void => {
+        signal.removeEventListener('abort', leave);
+        resolve();
+      };
+      const leave = (): void => {
+        this.#waiting.delete(enter);
+        this.#admit();
+        reject(new FetchError('aborted', 'The request is no longer wanted'));
+      };
+      if (signal.aborted) return leave();
+      signal.addEventListener('abort', leave);
+      this.#waiting.add(enter);
+      this.#admit();
+    });
   }
 
   holdUntil(time: number): void {
     this.state.nextAt = Math.max(this.state.nextAt, time);
   }
 
-  answered(now: number): void {
+  answered(): void {
     this.state.strain = Math.max(0, this.state.strain - RECOVERY_PER_ANSWER);
-    this.state.pauses = 0;
-    this.state.answeredAt = now;
+    this.state.answeredAt = this.clock.now();
   }
 
   /** Requests that were already under way tell nothing new, so a burst of failures counts once. */
-  struggled(startedAt: number, now: number, pauseMs?: number): void {
-    if (pauseMs !== undefined) this.holdUntil(now + pauseMs);
+  struggled(startedAt: number): void {
     if (startedAt < this.#slowedAt) return;
-    this.#slowedAt = now;
+    this.#slowedAt = this.clock.now();
     this.state.strain = Math.min(this.state.strain + 1, this.#halvings + 1 + GAP_DOUBLINGS);
-    if (pauseMs !== undefined) this.state.pauses++;
+  }
+
+  /** The host is back after an outage, which says little about how much it can take. */
+  relax(): void {
+    this.state.strain = Math.min(this.state.strain, 1);
+  }
+
+  get #gap(): number {
+    const doublings = Math.floor(this.state.strain) - this.#halvings - 1;
+    return Math.max(this.gapMs(), doublings < 0 ? 0 : FIRST_STRAIN_GAP_MS * 2 ** doublings);
+  }
+
+  get #freeAt(): number {
+    const slots = Math.max(1, this.connections >> Math.floor(this.state.strain));
+    return this.#inFlight >= slots || (this.#preparing > 0 && this.#gap > 0) ? Infinity : this.state.nextAt;
   }
 
   /** How many it takes to get down to one request at a time. */
   get #halvings(): number {
-    return Math.floor(Math.log2(this.concurrency));
+    return Math.floor(Math.log2(this.connections));
+  }
+
+  #admit(): void {
+    this.#cancelTimer?.();
+    for (const enter of this.#waiting) {
+      const waitMs = this.#freeAt - this.clock.now();
+      if (waitMs > 0) {
+        if (waitMs < Infinity) this.#cancelTimer = this.clock.after(waitMs, () => this.#admit());
+        return;
+      }
+      this.#waiting.delete(enter);
+      this.reserve();
+      this.start();
+      enter();
+    }
   }
 }

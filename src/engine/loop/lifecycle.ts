@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import pMap from 'p-map';
 import { sum } from '../../model/counts.js';
 import { ConflictError, InputError } from '../../model/errors.js';
@@ -8,24 +9,32 @@ import type { Ending } from '../../model/status.js';
 import { FORMAT } from '../../model/version.js';
 import { resumeWith } from '../../policy/resume.js';
 import { findCrawl, readCrawl, readLanes } from '../../storage/crawls.js';
-import { blobFolder, crawlKey, partitionsOf, SHARDS } from '../../storage/keys.js';
-import type { Ports, Store, Table } from '../../storage/ports.js';
+import { blobFolder, crawlKey, frontierPartition, partitionsOf, seedListKey } from '../../storage/keys.js';
+import type { Ports, Row, Store, Table } from '../../storage/ports.js';
+import type { Grant, Since } from '../../storage/rows.js';
 import { type CrawlRow, JOB_DEPTH, type Job } from '../../storage/rows.js';
 import { nextVersion, scan, update } from '../../storage/table.js';
-import { jobRow } from '../frontier/work.js';
+import type { ChunkRow } from '../frontier/chunks.js';
+import { parkedPrefix, toChunks } from '../frontier/chunks.js';
+import type { ClosingJob } from '../jobs/scanning.js';
+import { closingQueue, openingQueue } from '../jobs/scanning.js';
+import { inherit } from '../recrawl/inherit.js';
+import type { StoredSeeds } from './store-seeds.js';
 import { storeSeeds } from './store-seeds.js';
 
-type Place = Pick<Ports, 'table' | 'blobs' | 'clock'>;
+type CrawlStore = Pick<Ports, 'table' | 'blobs' | 'clock' | 'earlierStore'>;
 
 export interface Start
-  extends Pick<CrawlRow, 'id' | 'lanes' | 'trustSeeds' | 'program' | 'exports' | 'schedule' | 'since'> {
+  extends Pick<CrawlRow, 'id' | 'lanes' | 'trustSeeds' | 'program' | 'programHash' | 'exports' | 'schedule'> {
   options: Options;
   seeds: Seeds;
+  /** An ended crawl to consult. Its options are the defaults, and so are its seeds. */
+  since?: Pick<Since, 'id' | 'folder' | 'replay'>;
   /** Remove whatever is stored under the id, once the new seeds are known to be good. */
   replace?: boolean;
 }
 
-export interface Resume extends Pick<CrawlRow, 'id' | 'program' | 'exports'> {
+export interface Resume extends Pick<CrawlRow, 'id' | 'program' | 'programHash' | 'exports'> {
   options: Options;
   seeds: Seeds;
   retryFailed?: boolean;
@@ -34,82 +43,110 @@ export interface Resume extends Pick<CrawlRow, 'id' | 'program' | 'exports'> {
 /** What `retryFailed` forces: a state, and two reasons for skipping that may pass. */
 const WORTH_A_RETRY = ['failed', 'passed-over', 'crawl-delay'];
 
+const NO_GRANT: Grant = { turn: 0, run: 0, sentAt: 0, depthLimit: 0, requestLimit: 0, foundLimit: 0, news: 0 };
+
 /** Injects the seeds and then creates the crawl, so that no crawl exists without them. The depth loop does the rest. */
-export async function startCrawl({ table, blobs, clock }: Place, start: Start): Promise<CrawlRow> {
-  const { id, lanes, trustSeeds, program, options } = start;
+export async function startCrawl(place: CrawlStore, start: Start): Promise<CrawlRow> {
+  const { table, blobs, clock } = place;
+  const { id, lanes, trustSeeds, program, programHash, exports, schedule } = start;
   const taken = new ConflictError(`There is a crawl ${JSON.stringify(id)} already`);
   if (!start.replace && (await findCrawl(table, id))) throw taken;
-  const seeds = await storeSeeds(blobs, id, start.seeds);
+  const {
+    since,
+    options,
+    seeds: given,
+  } = start.since ? await inherit(place.earlierStore ?? place, start.since, start) : { ...start, since: undefined };
+  const settings = withDefaults(options);
+  const seeds = await storeSeeds(blobs, id, given, settings);
   if (seeds.count === 0) throw new InputError('There is nothing to crawl: give at least one seed URL');
-  if (start.replace) await clear({ table, blobs }, start);
+  if (start.replace) await clearCrawl(place, start, ['segments/', 'robots/']);
   const now = clock.now();
   const crawl: CrawlRow = {
-    format: FORMAT,
-    id,
-    settings: { ...DEFAULTS, ...options } as Settings,
-    lanes,
-    seeds: seeds.first,
-    seedCount: seeds.count,
-    trustSeeds,
-    program,
-    exports: start.exports,
-    schedule: start.schedule,
-    since: start.since,
-    createdAt: now,
-    run: 0,
-    runStartedAt: now,
-    requestsBeforeRun: 0,
-    depth: JOB_DEPTH,
-    grants: Array.from({ length: lanes }, () => ({
-      turn: 0,
-      run: 0,
-      sentAt: 0,
-      depthLimit: 0,
-      requestLimit: 0,
-      news: 0,
-    })),
+    ...{ format: FORMAT, id, settings, lanes, trustSeeds, program, programHash, exports, schedule, since },
+    ...{ seeds: seeds.first, seedCount: seeds.count, listsSeeds: true },
+    ...{ createdAt: now, run: 0, runStartedAt: now, requestsBeforeRun: 0, depth: JOB_DEPTH },
+    grants: Array.from({ length: lanes }, () => NO_GRANT),
   };
-  await table.put(seeds.blobs.map((blob) => jobRow(crawl, { kind: 'seeds', blob, round: 0 })));
+  await table.put(rowsToOpen(crawl, seeds, []));
   const stored = await update<CrawlRow>(table, crawlKey(id), (old) => (old ? undefined : crawl));
   if (stored?.createdAt !== now) throw taken;
   return stored;
 }
 
-export async function resumeCrawl({ table, blobs, clock }: Place, resume: Resume): Promise<CrawlRow> {
-  const { id } = resume;
+export async function resumeCrawl(place: CrawlStore, resume: Resume): Promise<CrawlRow> {
+  const { table, blobs, clock } = place;
+  const { id, retryFailed, programHash } = resume;
   const row = await readCrawl(table, id);
+  const before = row.value;
   const running = new ConflictError('The crawl is running. Stop it, or wait for its end, before you resume it.');
-  if (!row.value.ended) throw running;
-  if (row.value.ended.reason === 'deleting') throw new ConflictError('The crawl is being deleted');
-  const { settings, rejudge, lifted } = resumeWith(row.value.settings, resume.options);
-  const seeds = await storeSeeds(blobs, id, resume.seeds);
+  if (!before.ended) throw running;
+  if (before.ended.reason === 'deleting') throw new ConflictError('The crawl is being deleted');
+  const { settings, rejudge, lifted } = resumeWith(before.settings, resume.options);
+  const seeds = await storeSeeds(blobs, id, resume.seeds, settings);
 
-  const run = row.value.run + 1;
-  const round = run * ROUNDS_PER_RUN;
-  const force = resume.retryFailed ? [...WORTH_A_RETRY, ...lifted] : lifted;
-  const jobs = seeds.blobs.map((blob): Job => ({ kind: 'seeds', blob, round }));
-  for (let shard = 0; shard < SHARDS && (rejudge || force.length > 0); shard++) {
-    jobs.push({ kind: 'rescan', shard, round, force, rejudge });
-  }
-  await table.put(jobs.map((job) => jobRow(row.value, job)));
-
+  const run = before.run + 1;
+  const hasNewSession =
+    before.ended.reason === 'logged-out' || !isDeepStrictEqual(before.settings.headers, settings.headers);
+  const isOtherModule = programHash !== undefined && (before.programHash ?? programHash) !== programHash;
   const crawl: CrawlRow = {
-    ...row.value,
+    ...before,
     settings,
-    program: resume.program ?? row.value.program,
-    exports: resume.exports ?? row.value.exports,
+    program: resume.program ?? before.program,
+    programHash: programHash ?? before.programHash,
+    moduleChanged: isOtherModule || before.moduleChanged,
+    headersRun: hasNewSession ? run : before.headersRun,
+    since: await stillThere(place, before),
+    exports: resume.exports ?? before.exports,
     run,
     runStartedAt: clock.now(),
-    requestsBeforeRun: sum((await readLanes(table, row.value)).map((lane) => lane.tally.requests)),
+    requestsBeforeRun: sum((await readLanes(table, before)).map((lane) => lane.tally.requests)),
+    msBeforeRun: (before.msBeforeRun ?? 0) + before.ended.at - before.runStartedAt,
     wanted: undefined,
     ended: undefined,
-    lastRun: { run: row.value.run, runStartedAt: row.value.runStartedAt, ended: row.value.ended },
+    lastRun: { run: before.run, runStartedAt: before.runStartedAt, ended: before.ended },
     depth: JOB_DEPTH,
-    grants: row.value.grants.map((grant) => ({ ...grant, sentAt: 0 })),
+    grants: before.grants.map((grant) => ({ ...grant, sentAt: 0 })),
   };
+  const force = retryFailed ? [...WORTH_A_RETRY, ...lifted] : lifted;
+  const rescan: Job = { kind: 'rescan', round: run * ROUNDS_PER_RUN, force, rejudge, mend: retryFailed };
+  const unparking = await Promise.all(before.grants.map((_, lane) => rowsToUnpark(table, crawl, lane)));
+  await table.put([...rowsToOpen(crawl, seeds, rejudge || force.length > 0 ? [rescan] : []), ...unparking.flat()]);
   const [written] = await table.swap([nextVersion(row, row, crawl)]);
   if (!written && (await readCrawl(table, id)).value.runStartedAt !== crawl.runStartedAt) throw running;
   return crawl;
+}
+
+/** A crawl needs the earlier one until it has finished. From then on it stands alone. */
+async function stillThere({ table, earlierStore }: CrawlStore, { since, ended }: CrawlRow): Promise<Since | undefined> {
+  if (!since || since.isGone) return since;
+  const store = since.folder === undefined ? { table } : earlierStore;
+  const earlier = store && (await findCrawl(store.table, since.id));
+  if (earlier?.value.createdAt === since.createdAt) return since;
+  if (ended?.state === 'finished') return { ...since, isGone: true };
+  throw new ConflictError(
+    `The earlier crawl ${since.folder ?? since.id}, which this one needs until it has finished, is gone`,
+  );
+}
+
+/** An option that is given as `undefined` goes back to its default. */
+const withDefaults = (options: Options): Settings => ({ ...DEFAULTS, ...JSON.parse(JSON.stringify(options)) });
+
+/** The jobs with which a run begins and, in a recrawl, ends. */
+function rowsToOpen({ id, lanes, run, since }: CrawlRow, seeds: StoredSeeds, more: Job[]): Row<object>[] {
+  const seedJobs = seeds.lists.map(({ blob, isForced }, i): Job => {
+    return { kind: 'seeds', blob, round: run * ROUNDS_PER_RUN, step: i === 0 || isForced ? 'both' : 'register' };
+  });
+  const closing: ClosingJob[] = since && !since.replay && !since.isGone ? [{ kind: 'sample' }, { kind: 'sweep' }] : [];
+  return [
+    ...seeds.lists.map(({ blob }) => ({ ...seedListKey(id, blob), value: { blob }, version: 1 })),
+    ...[...seedJobs, ...more].flatMap((job, i) => toChunks(id, `run${run}`, openingQueue(i % lanes), job)),
+    ...closing.flatMap((job) => toChunks(id, `run${run}`, closingQueue(0, job), job)),
+  ];
+}
+
+async function rowsToUnpark(table: Table, { id, run }: CrawlRow, lane: number): Promise<ChunkRow[]> {
+  const [parked] = await table.query({ pk: frontierPartition(id, lane), prefix: parkedPrefix(), limit: 1 });
+  return parked ? toChunks(id, `run${run}`, openingQueue(lane), { kind: 'unpark' }) : [];
 }
 
 /** The workers commit what they have fetched, and then the depth loop ends the crawl. */
@@ -122,7 +159,7 @@ export async function stopCrawl({ table }: Pick<Ports, 'table'>, id: string): Pr
 }
 
 /** Ends a run whose depth loop is gone. Turns that are still out are settled by the next resume. */
-export async function endCrawl({ table, clock }: Place, id: string, run: number, ending: Ending): Promise<void> {
+export async function endCrawl({ table, clock }: CrawlStore, id: string, run: number, ending: Ending): Promise<void> {
   await update<CrawlRow>(table, crawlKey(id), (crawl) =>
     crawl?.run === run && !crawl.ended
       ? { ...crawl, wanted: undefined, ended: { ...ending, at: clock.now() } }
@@ -158,9 +195,13 @@ async function deleteRows(
   return emptied.every(Boolean);
 }
 
-/** Makes room for a new crawl of the same id, whose seeds are stored already. The row goes first: half a crawl is none. */
-async function clear({ table, blobs }: Store, crawl: Pick<CrawlRow, 'id' | 'lanes'>): Promise<void> {
+/** Removes a crawl's rows and some folders of its blobs. Its own row goes first, since half a crawl is none. */
+export async function clearCrawl(
+  { table, blobs }: Store,
+  crawl: Pick<CrawlRow, 'id' | 'lanes'>,
+  folders = [''],
+): Promise<void> {
   await table.delete([crawlKey(crawl.id)]);
   await deleteRows(table, crawl);
-  for (const folder of ['segments/', 'robots/']) await blobs.remove(blobFolder(crawl.id) + folder);
+  for (const folder of folders) await blobs.remove(blobFolder(crawl.id) + folder);
 }

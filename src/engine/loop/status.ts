@@ -1,11 +1,11 @@
-import { addCounts, sum } from '../../model/counts.js';
+import { addCounts } from '../../model/counts.js';
 import type { Settings } from '../../model/options.js';
 import type { CrawlStatus } from '../../model/status.js';
 import { readCrawl, readLanes } from '../../storage/crawls.js';
 import type { Table } from '../../storage/ports.js';
 import type { CrawlRow, LaneRow } from '../../storage/rows.js';
-import { mergeTallies } from '../../storage/tally.js';
-import { NAMED } from '../worker/lease.js';
+import { pendingIn, sumOfLanes } from '../../storage/tally.js';
+import { waitsOf } from './ending.js';
 
 const HIDDEN = '(hidden)';
 
@@ -16,10 +16,11 @@ export async function readStatus(table: Table, id: string, now: number = Date.no
 
 export function statusOf(crawl: CrawlRow, lanes: LaneRow[], now: number): CrawlStatus {
   const { id, ended, seeds, seedCount, settings } = crawl;
-  const tallies = lanes.map((lane) => lane.tally);
-  const tally = mergeTallies(tallies, NAMED);
+  const tally = sumOfLanes(lanes.map((lane) => lane.tally));
   const { fetched = 0, redirected = 0, failed = 0, skipped = 0 } = tally.states;
-  const pending = Math.max(0, tally.found - sum(Object.values(tally.states)));
+  const { items = 0, shells = 0, unreached = 0 } = tally.totals;
+  const pending = pendingIn(tally) + unreached;
+  const durationMs = (ended?.at ?? now) - crawl.runStartedAt;
   const levels = Object.entries(tally.levels).map(([depth, { pages, from = 0, to = from }]) => ({
     depth: Number(depth),
     pages,
@@ -38,13 +39,16 @@ export function statusOf(crawl: CrawlRow, lanes: LaneRow[], now: number): CrawlS
     labels: settings.labels ?? {},
     createdAt: new Date(crawl.createdAt).toISOString(),
     endedAt: ended && new Date(ended.at).toISOString(),
-    durationMs: (ended?.at ?? now) - crawl.runStartedAt,
+    durationMs,
     counts: { fetched, redirected, failed, skipped, pending },
-    totalDurationMs: (ended?.at ?? now) - crawl.runStartedAt,
-    items: 0,
-    shells: 0,
-    errors: [],
-    waits: [],
+    totalDurationMs: durationMs + (crawl.msBeforeRun ?? 0),
+    since: crawl.since && (crawl.since.folder ?? crawl.since.id),
+    changes: crawl.since && { added: 0, changed: 0, unchanged: 0, removed: 0, unknown: 0, ...tally.changes },
+    items,
+    shells,
+    errors: Object.values(tally.errors),
+    moduleChanged: crawl.moduleChanged,
+    waits: waitsOf(crawl, lanes).filter(({ givenUp }) => givenUp || ended?.state !== 'finished'),
     requests: tally.requests,
     bytes: tally.bytes,
     reasons: tally.reasons,

@@ -1,15 +1,24 @@
 import { type Counts, sum } from '../../model/counts.js';
 import type { Ending } from '../../model/status.js';
+import { FORMAT } from '../../model/version.js';
 import { readCrawl, readLanes } from '../../storage/crawls.js';
 import type { Ports, Table, TurnMessage } from '../../storage/ports.js';
 import { type CrawlRow, type Grant, JOB_DEPTH, type LaneRow } from '../../storage/rows.js';
 import { nextVersion } from '../../storage/table.js';
-import { type Front, readDemand, readFront } from '../frontier/survey.js';
+import { toChunks } from '../frontier/chunks.js';
+import { openingQueue } from '../jobs/scanning.js';
+import { deadlineOf, handlersAreBroken, hasItems, lookAheadOf } from '../run-limits.js';
 import type { Timing } from '../timing.js';
 import { isBroken } from '../worker/crash-isolation.js';
+import { givingUp } from './ending.js';
 import { shareOut } from './quota.js';
+import { type Front, readDemand, readFront, readRest } from './survey.js';
 
 const NO_LIMIT = Number.MAX_SAFE_INTEGER;
+/** The frontier may hold this many URLs more than the run could fetch. */
+const SPARE_URLS = 10_000;
+
+export { lookAheadOf };
 
 export interface Tick {
   crawl: CrawlRow;
@@ -68,73 +77,103 @@ const movesOf = (lanes: LaneRow[]): number => total(lanes, ({ tally }) => tally.
 const unstored = ({ settings }: CrawlRow, lanes: LaneRow[]): number =>
   (settings.maxPages ?? Infinity) - total(lanes, ({ tally }) => tally.states.fetched);
 
-async function plan(
-  table: Table,
-  crawl: CrawlRow,
-  lanes: LaneRow[],
-  now: number,
-): Promise<{ crawl: CrawlRow; wakeAt?: number }> {
-  const end = (ending: Ending): { crawl: CrawlRow } => ({
-    crawl: { ...crawl, wanted: undefined, ended: { ...ending, at: now } },
-  });
+interface Plan {
+  crawl: CrawlRow;
+  wakeAt?: number;
+}
+
+async function plan(table: Table, crawl: CrawlRow, lanes: LaneRow[], now: number): Promise<Plan> {
   const out = crawl.grants.filter((grant, lane) => isOut(grant, lanes[lane]));
   const isIdle = out.length === 0;
+  const end = (ending: Ending): Plan => ({ crawl: { ...crawl, wanted: undefined, ended: { ...ending, at: now } } });
+  const stop = (reason: string): Plan => {
+    const wanted: Ending = { state: 'stopped', reason };
+    return isIdle ? end(wanted) : { crawl: { ...crawl, wanted } };
+  };
   const broken = lanes.find((lane) => isBroken(lane, crawl));
   if (broken) return end({ state: 'failed', reason: 'error', message: broken.error ?? 'Its workers keep dying' });
   if (crawl.wanted) return isIdle ? end(crawl.wanted) : { crawl };
+  if (crawl.format < FORMAT) return { crawl: await upgrade(table, crawl, isIdle), wakeAt: isIdle ? now : undefined };
   // A turn of an earlier run may yet store pages under that run's limits.
   if (out.some((grant) => grant.run !== crawl.run)) return { crawl };
+  if (handlersAreBroken(crawl, lanes)) return stop('handler');
 
   const pagesLeft = unstored(crawl, lanes);
   const allFronts = await Promise.all(lanes.map((_, lane) => readFront(table, crawl, lane)));
   const fronts = pagesLeft > 0 ? allFronts : allFronts.map(freePartOf);
-  if (isIdle && !fronts.some(hasRows)) {
-    return end({ state: 'finished', reason: allFronts.some(hasRows) && pagesLeft <= 0 ? 'max-pages' : 'complete' });
+  let phases: number[] = [];
+  if (isIdle && !fronts.some(hasWork)) {
+    const rest = await readRest(table, crawl);
+    if (rest.isParked) return end(givingUp(crawl, lanes));
+    const isCut = pagesLeft <= 0 && allFronts.some(hasWork);
+    if (Math.min(...rest.phases) === Infinity)
+      return end({ state: 'finished', reason: isCut ? 'max-pages' : 'complete' });
+    phases = rest.phases;
   }
+  if (now >= deadlineOf(crawl) && fronts.some(hasWork)) return stop('max-duration');
   const requestsLeft = crawl.settings.ceiling + crawl.requestsBeforeRun - total(lanes, ({ tally }) => tally.requests);
-  if (requestsLeft <= 0) {
-    const ceiling: Ending = { state: 'stopped', reason: 'ceiling' };
-    return isIdle ? end(ceiling) : { crawl };
-  }
+  if (requestsLeft <= 0 && phases.length === 0) return isIdle ? stop('ceiling') : { crawl };
 
   const depth = await openLevel(table, crawl, lanes, fronts, isIdle);
   const depthLimit =
     depth === JOB_DEPTH ? depth : Math.min(depth + lookAheadOf(crawl), crawl.settings.maxDepth ?? NO_LIMIT);
   const quotas = await readQuotas(table, crawl, lanes, fronts, { depth, depthLimit, now });
-  const requestShare = Math.ceil(requestsLeft / (fronts.filter(hasRows).length || 1));
+  const busyLanes = fronts.filter(hasWork).length || 1;
+  const waiting = total(lanes, ({ tally }) => tally.found - sum(Object.values(tally.states)));
+  const room = Math.min(requestsLeft, pagesLeft) + SPARE_URLS - waiting;
   const commits = total(lanes, (lane) => lane.seq);
 
-  let wakeAt = Infinity;
+  let wakeAt = deadlineOf(crawl);
   const grants = crawl.grants.map((grant, index): Grant => {
     const [lane, front] = [lanes[index], fronts[index]];
     if (!lane || !front) return grant;
     const quota = quotas?.[index];
-    const terms = { depthLimit, quota, requestLimit: lane.tally.requests + requestShare, news: commits - lane.seq };
+    const terms = {
+      depthLimit,
+      quota,
+      requestLimit: lane.tally.requests + Math.ceil(requestsLeft / busyLanes),
+      // Rounded, so that it does not change the row with every commit.
+      foundLimit: Math.round((lane.tally.found + room / busyLanes) / 1000) * 1000,
+      hasItems: hasItems(lanes),
+      news: commits - lane.seq,
+    };
     if (isOut(grant, lane))
       return { ...grant, ...terms, requestLimit: Math.max(terms.requestLimit, grant.requestLimit) };
+    const closing = phases[index] === Math.min(...phases) ? phases[index] : undefined;
     const isAsLeft = grant.run === crawl.run && grant.news === terms.news && grant.depthLimit === depthLimit;
-    const dueAt = Math.max(dueAtOf(front, depthLimit, quota, now), isAsLeft ? (lane.idleUntil ?? 0) : 0);
-    if (dueAt <= now) return { turn: grant.turn + 1, run: crawl.run, sentAt: 0, ...terms };
+    const dueAt =
+      closing === undefined
+        ? Math.max(nextWorkAt(front, depthLimit, quota, now), isAsLeft ? (lane.idleUntil ?? 0) : 0)
+        : now;
+    if (dueAt <= now) return { turn: grant.turn + 1, run: crawl.run, sentAt: 0, closing, ...terms };
     wakeAt = Math.min(wakeAt, dueAt);
     return grant;
   });
   return { crawl: { ...crawl, depth, grants }, wakeAt: wakeAt < Infinity ? wakeAt : undefined };
 }
 
-const hasRows = (front: Front): boolean =>
-  front.retries.length > 0 || Math.min(front.frontierDepth, front.choreDepth) < Infinity;
+/**
+ * Calls back the turns of a crawl of format 1, which its own workers obey too. Once they are all back, the format is
+ * raised, which keeps those workers out, and each lane's first job moves its frontier.
+ */
+async function upgrade(table: Table, crawl: CrawlRow, isIdle: boolean): Promise<CrawlRow> {
+  if (!isIdle) return { ...crawl, grants: crawl.grants.map((grant) => ({ ...grant, run: -1 })) };
+  await table.put(
+    crawl.grants.flatMap((_, lane) => toChunks(crawl.id, 'upgrade', openingQueue(lane), { kind: 'migrate' })),
+  );
+  return { ...crawl, format: FORMAT, depth: JOB_DEPTH };
+}
+
+const hasWork = (front: Front): boolean =>
+  front.retries.length > 0 || Math.min(front.pagesDepth, front.freeDepth) < Infinity;
 
 /** What is left to do when the page limit is met. */
 function freePartOf(front: Front): Front {
-  return { ...front, frontierDepth: Infinity, retries: front.retries.filter((retry) => retry.free) };
-}
-
-export function lookAheadOf({ settings }: CrawlRow): number {
-  return Math.min(settings.lookAhead ?? Infinity, settings.maxPages === undefined ? Infinity : 1);
+  return { ...front, pagesDepth: Infinity, retries: front.retries.filter((retry) => retry.free) };
 }
 
 /**
- * The shallowest level that has rows. While turns are out the lanes are not read at one instant, and a row on its way
+ * The shallowest level that has work. While turns are out the lanes are not read at one instant, and a URL on its way
  * from one to another may be missed. So the level then rises by one at most, and only if no work moved meanwhile.
  */
 async function openLevel(
@@ -144,7 +183,7 @@ async function openLevel(
   fronts: Front[],
   isIdle: boolean,
 ): Promise<number> {
-  const shallowest = Math.min(...fronts.flatMap((front) => [front.frontierDepth, front.choreDepth]));
+  const shallowest = Math.min(...fronts.flatMap((front) => [front.pagesDepth, front.freeDepth]));
   if (shallowest === Infinity) return Math.max(crawl.depth, isIdle ? 0 : JOB_DEPTH);
   const isExact = isIdle || (lookAheadOf(crawl) === Infinity && crawl.depth > JOB_DEPTH);
   if (isExact || shallowest <= crawl.depth) return shallowest;
@@ -171,10 +210,10 @@ async function readQuotas(
 }
 
 /** When a turn would find something that it may start. */
-function dueAtOf(front: Front, depthLimit: number, quota: Counts | undefined, now: number): number {
-  if (depthLimit === JOB_DEPTH) return front.choreDepth === JOB_DEPTH ? now : Infinity;
-  const hasPages = quota ? Object.keys(quota).length > 0 : front.frontierDepth <= depthLimit;
-  if (hasPages || front.choreDepth < Infinity) return now;
+function nextWorkAt(front: Front, depthLimit: number, quota: Counts | undefined, now: number): number {
+  if (depthLimit === JOB_DEPTH) return front.freeDepth === JOB_DEPTH ? now : Infinity;
+  const hasPages = quota ? Object.keys(quota).length > 0 : front.pagesDepth <= depthLimit;
+  if (hasPages || front.freeDepth < Infinity) return now;
   const retries = front.retries.filter((retry) => !quota || retry.free || retry.dueAt > now);
   return retries[0]?.dueAt ?? Infinity;
 }

@@ -1,31 +1,42 @@
-import { STATUS_CODES } from 'node:http';
-import type { Access } from '../../http/access.js';
+import type { PoliteAccess } from '../../http/access.js';
+import { toMs } from '../../model/duration.js';
 import type { Failure } from '../../model/failure.js';
-import { LIMITS } from '../../model/limits.js';
-import { type QueuedUrl, queuedUrlOf } from '../../model/queued-url.js';
+import { queuedUrlOf } from '../../model/queued-url.js';
 import type { Reply } from '../../model/reply.js';
 import { backoffMs } from '../../policy/backoff.js';
-import { standingOf, type UrlRow } from '../../storage/rows.js';
-import { type PastAttempt, type Result, readResult } from '../../storage/segment.js';
+import type { Likeness } from '../../policy/likeness.js';
+import { isAway, isRefusal, likenessOf } from '../../policy/likeness.js';
+import { failureOf, LONG_PAUSE_MS } from '../../policy/retries.js';
+import type { PastAttempt, Result } from '../../storage/lines.js';
+import { attemptsOf } from '../../storage/lines.js';
+import type { UrlRow } from '../../storage/rows.js';
+import { countedOf } from '../../storage/rows.js';
+import { readResult, unlessDamaged } from '../../storage/segment.js';
 import type { Context } from '../context.js';
 import type { Task } from '../frontier/host-queue.js';
-import { isNewRound } from '../frontier/work.js';
+import { isNewRound } from '../frontier/queues.js';
+import type { Assessed } from '../hosts/assess.js';
+import { assess } from '../hosts/assess.js';
+import type { Errands } from '../hosts/errands.js';
 import type { Host } from '../hosts/host.js';
-import type { Web } from '../web.js';
+import type { ResultDraft } from '../recrawl/compare.js';
+import { compared, contentOf } from '../recrawl/compare.js';
+import type { EarlierCopy } from '../recrawl/earlier-crawl.js';
+import { hasPage } from '../recrawl/earlier-crawl.js';
+import { conditionsFor, confirmedAtOf, holdsPage, storedReply, validatorsOf } from '../recrawl/reuse.js';
 
-/** How many refusals are let off a page whose host is only asking for patience. */
-const PARDONS = 10;
+/** How many refusals do not count against a page, while its host serves others and only asks the crawl to slow down. */
+const EXTRA_ATTEMPTS_WHEN_BUSY = 10;
 const SAME_BURST_MS = 500;
 
-/** The result for a task that is settled with no request. */
-export function unrequested(task: Task, url: UrlRow, now: number, failure?: Failure): Result {
+/** The result for a URL before any request: `fetched`, unless there is a failure. */
+export function newResult(task: Task, url: UrlRow, now: number, failure?: Failure): Result {
   const isFirst = isNewRound(url);
   return {
     kind: 'result',
-    work: task.row.sk,
     level: task.group.depth,
-    lead: queuedUrlOf(url),
-    was: standingOf(url),
+    request: queuedUrlOf(url),
+    was: countedOf(url),
     state: failure ? (failure.skipped ? 'skipped' : 'failed') : 'fetched',
     requested: false,
     attempts: isFirst ? 0 : url.attempts,
@@ -36,88 +47,205 @@ export function unrequested(task: Task, url: UrlRow, now: number, failure?: Fail
   };
 }
 
-export interface Attempt {
-  task: Task;
-  url: UrlRow;
-  host: Host;
-  access: Access;
-  /** Called when the host is free again, before the page is read. */
-  onAnswer(): void;
-}
+/** One try at a URL, from `shouldFetch` to its line. It starts with a connection of the host's pace reserved. */
+export class Attempt {
+  readonly #line: Result;
+  #copy?: EarlierCopy;
 
-/** Makes one request. Returns `undefined` if the turn broke it off, and then it does not count. */
-export async function attempt(
-  context: Context,
-  web: Web,
-  { task, url, host, access, onAnswer }: Attempt,
-): Promise<{ line: Result; warc?: Buffer } | undefined> {
-  const { clock } = context;
-  const line = unrequested(task, url, clock.now());
-  const cookies = host.cookies.version;
-  const answer = await web.fetch(line.lead, access);
-  if (access.signal.aborted) return undefined;
-  const now = clock.now();
-  host.heard(url.url, answer, line.startedAt, now);
-  onAnswer();
-
-  line.requested = true;
-  line.attempts++;
-  line.durationMs = now - line.startedAt;
-  if (line.attempts > 1) line.history = await historyOf(context, url);
-  if (!('status' in answer)) return { line: fail(context, line, answer) };
-
-  line.status = answer.status;
-  const failure = failureOf(answer, url);
-  if (failure && fail(context, line, failure, isPardoned(url, host, answer)).state === 'pending') return { line };
-
-  const reading = await web.read(line.lead, answer);
-  if (reading.failure && fail(context, line, reading.failure).state === 'pending') return { line };
-  if (answer.location) Object.assign(line, { state: 'redirected', location: answer.location, cookies });
-  return { line: Object.assign(line, reading.facts, reading.outlinks, { data: reading.data }), warc: reading.warc };
-}
-
-function failureOf({ status, location, body, retryAfterMs = 0 }: Reply, lead: QueuedUrl): Failure | undefined {
-  if (location) return undefined;
-  const message = `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
-  if (retryAfterMs > LIMITS.delayMs) {
-    return { reason: 'retry-after', message: `${message}, with a pause of ${Math.round(retryAfterMs / 1000)} seconds` };
+  constructor(
+    private readonly context: Context,
+    private readonly errands: Errands,
+    private readonly task: Task,
+    private readonly url: UrlRow,
+    private readonly host: Host,
+    private readonly access: PoliteAccess,
+  ) {
+    this.#line = newResult(task, url, context.clock.now());
   }
-  if (status >= 300)
-    return { reason: 'http-status', message, retry: status >= 500 || status === 408 || status === 429 };
-  if (lead.role === 'external') return { reason: 'external', message: `Only checked: ${message}`, skipped: true };
-  return body ? undefined : { reason: 'type', message: 'Its content type is not among those wanted', skipped: true };
-}
 
-/** A host that refuses a page for now, and has served others since its last attempt, says nothing against the page. */
-function isPardoned(url: UrlRow, host: Host, { status, retryAfterMs }: Reply): boolean {
-  if (url.triedAt === undefined || (retryAfterMs === undefined && status !== 429)) return false;
-  return (host.pace.state.answeredAt ?? 0) >= url.triedAt + (retryAfterMs === undefined ? SAME_BURST_MS : 0);
-}
+  /** `isStored`: the earlier crawl's copy is the answer. Returns `undefined` if the turn broke it off. */
+  async run(isStored: boolean): Promise<ResultDraft | undefined> {
+    const { web, earlier } = this.context;
+    const line = this.#line;
+    const refusal = await web.screen?.(line.request);
+    if (!refusal) this.#copy = await earlier?.copyOf(this.task.earlier);
+    // A copy that cannot be read any more is fetched after all.
+    const needsRequest = !refusal && !(isStored && (this.#copy || this.context.crawl.since?.replay));
+    if (!needsRequest) this.host.pace.cancel();
+    if (refusal && !refusal.skipped) line.attempts++;
+    const draft = refusal ? this.#fail(refusal) : needsRequest ? await this.#request() : await this.#fromCopy();
+    return draft && compared(this.context, draft, this.task.earlier, this.#copy);
+  }
 
-/** Counts the failure, and leaves the line pending if another attempt is due. */
-function fail({ crawl, clock }: Context, line: Result, failure: Failure, pardoned = false): Result {
-  const { maxAttempts } = crawl.settings;
-  const { reason, message, retry, skipped } = failure;
-  if (skipped) return Object.assign(line, { state: 'skipped', reason, message });
-  const failures = pardoned ? 1 : line.failures + 1;
-  const isOver = !retry || failures >= maxAttempts || line.attempts >= maxAttempts + PARDONS;
-  const next = isOver ? { state: 'failed' } : { state: 'pending', retryAt: clock.now() + backoffMs(failures) };
-  return Object.assign(line, next, { failures, reason, message });
-}
+  async #request(): Promise<ResultDraft | undefined> {
+    const { context, url, host, access } = this;
+    const line = this.#line;
+    const { logins, cookies } = host.session;
+    const cookieVersion = cookies.version;
+    const conditions = conditionsFor(context, line.request, this.task.earlier, this.#copy);
+    const fetched = await this.#fetch(conditions, cookieVersion);
+    if (access.signal.aborted) return undefined;
+    line.requested = true;
+    line.attempts++;
+    line.durationMs = context.clock.now() - line.startedAt;
+    if (line.attempts > 1) line.history = await this.#history();
 
-async function historyOf({ blobs, crawl }: Context, { lastAttempt }: UrlRow): Promise<PastAttempt[] | undefined> {
-  return lastAttempt && attemptsOf(await readResult(blobs, crawl.id, lastAttempt));
-}
+    if (conditions && this.#copy && 'status' in fetched && fetched.status === 304) {
+      this.#tellHost({ answer: fetched, message: '' }, this.#copy.result.likeness);
+      return this.#reuse(this.#copy);
+    }
+    const assessed = await assess(context, line.request, fetched, access);
+    const { answer, likeness, message } = assessed;
+    if ('status' in answer) line.status = answer.status;
+    if (likeness?.kind === 'logged-out' && line.attempts === 1 && context.web.login && host.session.lose(logins)) {
+      return {
+        line: Object.assign(line, { state: 'pending', reason: 'logged-out', message, retryAt: context.clock.now() }),
+      };
+    }
+    const reason = likeness?.kind === 'logged-out' ? 'logged-out' : 'blocked';
+    const refusal = isRefusal(likeness) ? { reason, message, retry: likeness?.kind !== 'challenge' } : undefined;
+    const failure =
+      refusal ?? ('status' in answer ? failureOf(answer, url, toMs(context.crawl.settings.maxWait)) : answer);
+    if (failure) this.#fail(failure, 'status' in answer ? answer : undefined);
+    this.#tellHost(assessed, likeness?.kind === 'page' ? likeness : undefined);
+    if (refusal || !('status' in answer) || line.state === 'pending' || this.task.isSpoiled || url.role === 'unlinked')
+      return { line };
 
-/** Every attempt of the round, up to and with this one. */
-export function attemptsOf({
-  history = [],
-  requested,
-  startedAt,
-  durationMs,
-  status,
-  reason,
-  message,
-}: Result): PastAttempt[] {
-  return requested ? [...history, { startedAt, durationMs, status, reason, message }] : history;
+    if (answer.location) {
+      const setsCookie = (cookies.version !== cookieVersion && 'set-cookie' in answer.headers) || undefined;
+      Object.assign(line, { state: 'redirected', location: answer.location, setsCookie });
+    } else if (!failure) {
+      Object.assign(line, { likeness, validators: validatorsOf(answer.headers) });
+    }
+    return this.#read(answer);
+  }
+
+  /** The host's connection is free again before the page is rendered, since that needs it for what the page loads. */
+  async #fetch(conditions: Record<string, string> | undefined, cookieVersion: number): Promise<Reply | Failure> {
+    const { context, errands, host, access } = this;
+    const { web, clock } = context;
+    const { request } = this.#line;
+    errands.requireLease();
+    host.pace.start();
+    this.#line.startedAt = clock.now();
+    host.open++;
+    try {
+      const conditional = conditions ? { ...request, headers: { ...conditions, ...request.headers } } : request;
+      const answer = await web.fetch(conditional, access).finally(() => host.pace.end());
+      if (!access.signal.aborted) host.paceBy(answer, this.#line.startedAt);
+      if (!('status' in answer)) return answer;
+      errands.answeredAt = clock.now();
+      return web.render ? await web.render(request, answer, access, cookieVersion) : answer;
+    } finally {
+      host.open--;
+    }
+  }
+
+  /** `asPage`: what it looks like, if it is a page that could serve as a control. */
+  #tellHost({ answer, likeness, message }: Assessed, asPage: Likeness | undefined): void {
+    const { url, host, task } = this;
+    const { startedAt, state, attempts } = this.#line;
+    // Outside links are never waited for, and a site's images may well be alike.
+    const isChecked = url.role === 'external' || (url.role === 'asset' && !isAway(likeness));
+    // A seed that has stopped giving its page, and a page that no link leads to any more, are judged by what they were.
+    const isTestOfPast =
+      task.earlier && hasPage(task.earlier) && (url.role === 'unlinked' || (url.depth === 0 && !asPage));
+    const past: Likeness = this.#copy?.result.likeness ?? { kind: 'page' };
+    const control = isTestOfPast ? past : url.role ? undefined : asPage;
+    const retryAfterMs = 'status' in answer ? answer.retryAfterMs : undefined;
+    const isGrave = state === 'failed' || attempts > 1 || isRefusal(likeness) || likeness?.kind === 'pause';
+    const heard = {
+      id: task.id,
+      url: url.url,
+      likeness,
+      message,
+      retryAfterMs,
+      startedAt,
+      isTarget: Boolean(url.hops),
+      isGrave,
+    };
+    if (control && !url.method && !url.headers && !host.health.state.trouble) host.health.addControl(url.url, control);
+    const spoiled = isChecked ? [] : host.health.hear(heard, this.context.clock.now());
+    if (asPage && !host.needsCheck) host.session.loginsInVain = 0;
+    this.errands.noteHealth(host, spoiled);
+  }
+
+  /** With `maxAge` or in a replay: what the earlier crawl got, with no request. */
+  async #fromCopy(): Promise<ResultDraft> {
+    const { earlier } = this.task;
+    const copy = this.#copy;
+    const line = this.#line;
+    const isStored = copy && (holdsPage(copy) || copy.result.state !== 'pending');
+    if (!earlier || !isStored || (earlier.role !== this.url.role && !hasPage(earlier))) {
+      return this.#fail({ reason: 'not-stored', message: 'The earlier crawl holds no answer to it', skipped: true });
+    }
+    line.confirmedAt = confirmedAtOf(earlier);
+    line.attempts++;
+    if (holdsPage(copy) && copy.warc && !this.url.role) return this.#reuse(copy);
+    const { state, status, reason, message, location } = copy.result;
+    return {
+      line: Object.assign(line, contentOf(copy.result), { state, status, reason, message, location }),
+      warc: copy.warc,
+    };
+  }
+
+  /** The page is as it was. */
+  async #reuse(copy: EarlierCopy): Promise<ResultDraft> {
+    const { result, warc } = copy;
+    const line = this.#line;
+    const reply = this.context.crawl.since?.readsAlike ? undefined : storedReply(copy);
+    Object.assign(line, {
+      status: result.kept ? 200 : result.status,
+      likeness: result.likeness,
+      validators: result.validators,
+    });
+    if (!reply) return { line: Object.assign(line, contentOf(result)), warc };
+    Object.assign(line, { likeness: likenessOf(reply), validators: validatorsOf(reply.headers) });
+    return this.#read(reply);
+  }
+
+  async #read(reply: Reply): Promise<ResultDraft> {
+    const line = this.#line;
+    const { facts, outlinks, data, isShell, warc, failure } = await this.context.web.read(
+      line.request,
+      reply,
+      this.access,
+    );
+    if (failure) this.#fail(failure);
+    // The body is kept even while the page waits for a retry, so that a replay can run a mended handler on it.
+    return { line: Object.assign(line, facts, outlinks, { data, shell: isShell || undefined }), warc };
+  }
+
+  /** Counts the failure, and leaves the line pending if another attempt is due. */
+  #fail({ reason, message, retry, skipped }: Failure, reply?: Reply): ResultDraft {
+    const { crawl, clock } = this.context;
+    const { maxAttempts } = crawl.settings;
+    const line = this.#line;
+    if (skipped) return { line: Object.assign(line, { state: 'skipped', reason, message }) };
+    const failures = reply && this.#isOnlyBusy(reply) ? 1 : line.failures + 1;
+    const isOver = !retry || failures >= maxAttempts || line.attempts >= maxAttempts + EXTRA_ATTEMPTS_WHEN_BUSY;
+    const retryAt = clock.now() + Math.max(backoffMs(failures), reply?.retryAfterMs ?? 0);
+    return {
+      line: Object.assign(line, isOver ? { state: 'failed' } : { state: 'pending', retryAt }, {
+        failures,
+        reason,
+        message,
+      }),
+    };
+  }
+
+  /** A host that refuses a page for now, and has served others since its last attempt, says nothing against the page. */
+  #isOnlyBusy({ status, retryAfterMs }: Reply): boolean {
+    const { triedAt } = this.url;
+    if (triedAt === undefined || (retryAfterMs === undefined && status !== 429) || (retryAfterMs ?? 0) > LONG_PAUSE_MS)
+      return false;
+    return (this.host.pace.state.answeredAt ?? 0) >= triedAt + (retryAfterMs === undefined ? SAME_BURST_MS : 0);
+  }
+
+  async #history(): Promise<PastAttempt[] | undefined> {
+    const { blobs, crawl } = this.context;
+    const { lastAttempt } = this.url;
+    const last = lastAttempt && (await readResult(blobs, crawl.id, lastAttempt).catch(unlessDamaged));
+    return last && attemptsOf(last);
+  }
 }

@@ -1,59 +1,60 @@
 import { setMaxListeners } from 'node:events';
-import type { Access } from '../../http/access.js';
 import { ByteBudget } from '../../http/budget.js';
-import { type Counts, count } from '../../model/counts.js';
 import { LIMITS } from '../../model/limits.js';
 import { queuedUrlOf } from '../../model/queued-url.js';
+import { hostOf } from '../../model/url.js';
 import { sitemapsIn } from '../../policy/sitemaps.js';
-import { type Grant, standingOf, type UrlRow } from '../../storage/rows.js';
-import { isNewPage } from '../commit/ledger.js';
+import { isNewPage } from '../../storage/lines.js';
+import type { Grant, UrlRow } from '../../storage/rows.js';
+import { countedOf } from '../../storage/rows.js';
 import type { Outbox } from '../commit/outbox.js';
 import type { Context } from '../context.js';
-import type { Backlog } from '../frontier/backlog.js';
-import type { Group, HostQueue, Task } from '../frontier/host-queue.js';
-import type { Loader } from '../frontier/loader.js';
-import { needsFetch } from '../frontier/work.js';
-import type { Host } from '../hosts/host.js';
+import type { Frontier } from '../frontier/frontier.js';
+import type { HostQueue, Task } from '../frontier/host-queue.js';
+import { CHECKS } from '../frontier/host-queue.js';
+import { workFor } from '../frontier/queues.js';
+import { Errands } from '../hosts/errands.js';
+import type { Host, HostStep } from '../hosts/host.js';
 import type { Hosts } from '../hosts/hosts.js';
-import type { Origin } from '../hosts/origin.js';
-import type { Web } from '../web.js';
-import { attempt, unrequested } from './attempt.js';
+import { compared, unreached } from '../recrawl/compare.js';
+import { isAnsweredFromCopy } from '../recrawl/reuse.js';
+import { Allowance } from './allowance.js';
+import { Attempt, newResult } from './attempt.js';
 import { CRASH, isToBlame, naming } from './crash-isolation.js';
 import type { Lease } from './lease.js';
 
-/** The parts of a turn that the dispatcher works with. */
-export interface Workshop {
+/** The parts of a turn. */
+export interface TurnParts {
   context: Context;
-  web: Web;
   lease: Lease;
   hosts: Hosts;
-  backlog: Backlog;
-  loader: Loader;
+  frontier: Frontier;
   outbox: Outbox;
-  /** Runs work in the background of the turn. */
-  spawn(work: Promise<void>): void;
-  ring(): void;
 }
 
 /** Starts whatever the grant, the hosts and the process's own limits allow. */
 export class Dispatcher {
-  /** Requests under way, or being read. */
-  active = 0;
-  /** When a host that had to wait will be due. */
-  dueAt = Infinity;
+  readonly allowance: Allowance;
   readonly budget: ByteBudget;
+  readonly #errands: Errands;
   readonly #aborter = new AbortController();
-  /** Quota that is stored, or held by a request that may yet be. */
-  readonly #spent: Counts;
-  #requests: number;
 
+  /** `spawn` runs work in the background of the turn, and `ring` has the turn call `dispatch` again. */
   constructor(
-    private readonly shop: Workshop,
-    public grant: Grant,
+    private readonly parts: TurnParts,
+    grant: Grant,
+    private readonly spawn: (work: Promise<void>) => void,
+    ring: () => void,
   ) {
-    this.#spent = { ...shop.lease.lane.used };
-    this.#requests = shop.lease.lane.tally.requests;
-    this.budget = new ByteBudget(LIMITS.bodyBudgetBytes, shop.ring);
+    const { context, lease, hosts, frontier } = parts;
+    this.allowance = new Allowance(context, lease, frontier, hosts, grant);
+    this.budget = new ByteBudget(LIMITS.bodyBudgetBytes, ring);
+    this.#errands = new Errands(context, lease, hosts, this.budget, (host, spoiled) => {
+      const queue = frontier.queues.get(host.name);
+      if (queue) queue.restUntil = 0;
+      for (const id of spoiled) this.#spoil(id);
+      ring();
+    });
     setMaxListeners(0, this.#aborter.signal);
   }
 
@@ -62,135 +63,122 @@ export class Dispatcher {
     this.#aborter.abort();
   }
 
-  /** Whether a host has nothing left that it may start. */
-  isStarved(queue: HostQueue): boolean {
-    return queue.firstGroup(this.#allows) === undefined;
-  }
-
-  /** Whether some work waits for nothing but a larger quota. */
-  get wantsQuota(): boolean {
-    const queues = [...this.shop.backlog.queues.values()];
-    return queues.some((queue) => queue.firstGroup((group) => !this.#hasQuota(group)));
-  }
-
-  /** One task of each host in turn, until nothing more can start. `singly` starts one at most. */
-  dispatch(now: number, singly: boolean): void {
-    const { backlog, outbox, context } = this.shop;
-    const { concurrency } = context.crawl.settings;
-    for (let started = true; started; ) {
-      started = false;
-      this.dueAt = Infinity;
-      for (const queue of backlog.queues.values()) {
-        if (this.active >= concurrency || outbox.isFull || this.#requests >= this.grant.requestLimit) return;
-        if (queue.restUntil <= now && this.#serve(queue, now)) started = true;
-        else if (queue.restUntil > now) this.dueAt = Math.min(this.dueAt, queue.restUntil);
-        if (started && singly) return;
+  /** Starts one task of each host in turn, until nothing more can start, or only one. Returns when a host is due next. */
+  dispatch(now: number, onlyOne: boolean): number {
+    const { frontier, outbox, hosts } = this.parts;
+    for (;;) {
+      let dueAt = Infinity;
+      let hasStarted = false;
+      for (const queue of frontier.queues.values()) {
+        if (this.allowance.isFull || outbox.isFull) return dueAt;
+        const host = hosts.find(queue.host);
+        if (host?.isParked) frontier.park(queue);
+        if (queue.restUntil <= now && this.#serve(queue, host, now)) hasStarted = true;
+        else if (queue.restUntil > now) dueAt = Math.min(dueAt, queue.restUntil);
+        if (hasStarted && onlyOne) return dueAt;
       }
+      if (!hasStarted) return dueAt;
     }
   }
 
-  #hasQuota({ needsQuota, depth }: Group): boolean {
-    const { quota } = this.grant;
-    return !quota || !needsQuota || (this.#spent[depth] ?? 0) < (quota[depth] ?? 0);
-  }
+  #serve(queue: HostQueue, host: Host | undefined, now: number): boolean {
+    const { frontier, outbox, hosts } = this.parts;
+    const group = queue.firstGroup(this.allowance.allows);
+    const task = group && frontier.next(group);
+    const url = task?.url?.value;
+    const errand = host?.errand(now, group !== undefined && group.name !== CHECKS);
+    const step = errand ?? (host && task && url ? this.#stepFor(host, task, url, now) : undefined);
 
-  readonly #allows = (group: Group): boolean => {
-    if (group.isFrontier && group.depth > this.grant.depthLimit) return false;
-    // A host's own page limit goes to its shallowest pages too, at the same price: one level of look-ahead.
-    const isLimited = this.shop.context.crawl.settings.maxPagesPerHost !== undefined;
-    if (group.isFrontier && isLimited && group.depth > group.queue.openDepth + 1) return false;
-    return this.#hasQuota(group);
-  };
-
-  #serve(queue: HostQueue, now: number): boolean {
-    const { backlog, loader, hosts, outbox, lease } = this.shop;
-    const group = queue.firstGroup(this.#allows);
-    if (group) loader.feed(group);
-    const task = group?.tasks[0];
-    if (task?.stage !== 'ready') return false;
-
-    const base = { work: task.row.sk, level: task.group.depth };
-    const { job } = task.row.value;
-    const url = task.url?.value;
-    if (!url || !needsFetch(url)) {
-      backlog.start(task, now);
-      if (job) outbox.add({ task, line: { ...base, kind: 'job', job } });
-      else if (url?.record) {
-        outbox.add({
-          task,
-          line: { ...base, kind: 'expansion', lead: queuedUrlOf(url), was: standingOf(url), record: url.record },
-        });
-      }
-      return true;
-    }
-
-    const host = hosts.get(queue.host);
-    const failure = task.refusal ?? (isToBlame(lease.lane, task.id) ? CRASH : undefined);
-    const step = failure ? ({ act: 'refuse', failure } as const) : host.stepFor(url, task.group.needsQuota, now);
-    if (step.act === 'wait') {
+    if (step?.act === 'wait') {
       if (step.until < Infinity) queue.restUntil = step.until;
       return false;
     }
-    if (step.act === 'check') {
-      this.#run(this.#check(host, step.origin, now));
+    if (host && (step?.act === 'robots' || step?.act === 'check' || step?.act === 'login')) {
+      if (!this.allowance.hasRequestsLeft) return false;
+      this.#run(this.#errands.run(host, step, this.#aborter.signal));
       return true;
     }
-    backlog.start(task, now);
-    if (step.act === 'fetch') this.#run(this.#fetch(task, url, host, now));
-    else if (step.act === 'refuse') outbox.add({ task, line: unrequested(task, url, now, step.failure) });
-    else
-      outbox.add({
-        task,
-        line: { ...unrequested(task, url, now), sitemaps: sitemapsIn(host.origin(url.url).robots, url) },
-      });
+    if (!task) return false;
+    if (step?.act === 'fetch' && host && !(this.allowance.hasRequestsLeft && this.allowance.hasRoomFor(host)))
+      return false;
+
+    frontier.start(task, now);
+    if (task.job) {
+      if (host) {
+        host.hasCheck = false;
+        hosts.touch(host);
+      }
+      this.allowance.noteJob(task.group);
+      outbox.add({ task, line: { kind: 'job', job: task.job } });
+    } else if (url) {
+      if (host && step?.act === 'fetch') this.#run(this.#fetch(task, url, host));
+      else this.#run(this.#settle(task, url, step, now));
+    }
     return true;
   }
 
+  #stepFor(host: Host, task: Task, url: UrlRow, now: number): HostStep {
+    const { context, lease } = this.parts;
+    // A resume may have narrowed the rules since the request was stored.
+    const refusal = context.crawl.run > 0 ? context.rules.refusalOf(url) : undefined;
+    if (refusal) return { act: 'refuse', failure: { ...refusal, skipped: true } };
+    if (isToBlame(lease.lane, task.id)) return { act: 'refuse', failure: CRASH };
+    const isStored = isAnsweredFromCopy(context, url, task.earlier);
+    return host.stepFor(url, now, { addsPage: task.group.needsQuota, isStored });
+  }
+
   #run(work: Promise<void>): void {
-    this.active++;
-    this.shop.spawn(work.finally(() => this.active--));
+    this.allowance.active++;
+    this.spawn(work.finally(() => this.allowance.active--));
   }
 
-  #access({ seeds, cookies }: Host): Access {
-    return { signal: this.#aborter.signal, seeds, cookies, share: this.budget.open() };
-  }
-
-  async #check(host: Host, origin: Origin, now: number): Promise<void> {
-    const { web, hosts, context } = this.shop;
-    const access = this.#access(host);
-    origin.isChecking = true;
-    host.pace.start(now, context.crawl.settings.delayMs);
-    const answer = await web.robots(origin.url, access);
-    if (!access.signal.aborted) await origin.checked(answer, context.clock.now());
-    access.share.release();
-    host.pace.end();
-    origin.isChecking = false;
-    hosts.touch(host);
-  }
-
-  async #fetch(task: Task, url: UrlRow, host: Host, now: number): Promise<void> {
-    const { context, web, lease, hosts, outbox, ring } = this.shop;
-    const reserve = (pages: number): void => {
-      if (!task.group.needsQuota) return;
-      count(this.#spent, task.group.depth, pages);
-      host.pages += pages;
-    };
-    reserve(1);
-    this.#requests++;
-    host.pace.start(now, host.gapMs);
-    hosts.touch(host);
-    if (lease.lane.inquest) {
-      await lease.update(naming(task.id));
-      host.pace.holdUntil(context.clock.now() + host.gapMs);
+  /** Work on a URL that takes no request. */
+  async #settle(task: Task, url: UrlRow, step: HostStep | undefined, now: number): Promise<void> {
+    const { context, hosts, outbox } = this.parts;
+    const about = { request: queuedUrlOf(url), was: countedOf(url) };
+    const work = workFor(url);
+    if (step?.act === 'move') return outbox.add({ task, line: { kind: 'move', ...about } });
+    if (work === 'reset') {
+      return outbox.add({ task, line: { kind: 'reset', ...about, requested: false, retracts: !url.lastAttempt } });
     }
-    const access = this.#access(host);
-    const onAnswer = (): void => {
-      host.pace.end();
-      ring();
+    if (work === 'expand' && url.record)
+      return outbox.add({ task, line: { kind: 'expansion', ...about, record: url.record } });
+
+    const line = newResult(task, url, now, step?.act === 'refuse' ? step.failure : undefined);
+    if (step?.act === 'note') line.sitemaps = sitemapsIn(hosts.get(hostOf(url.url)).origin(url.url).robots, url);
+    const isUnreached = work === 'keep' || work === 'remove';
+    const draft = isUnreached
+      ? unreached(line, work, await context.earlier?.copyOf(task.earlier))
+      : await compared(context, { line }, task.earlier);
+    outbox.add({ task, ...draft });
+  }
+
+  async #fetch(task: Task, url: UrlRow, host: Host): Promise<void> {
+    const { context, lease, hosts, outbox } = this.parts;
+    const pages = task.group.needsQuota ? 1 : 0;
+    const isStored = isAnsweredFromCopy(context, url, task.earlier);
+    this.allowance.spend(task.group, { pages, requests: 1 });
+    host.reservePages(pages);
+    host.pace.reserve();
+    hosts.touch(host);
+    if (lease.lane.isolation) await lease.update(naming(task.id));
+
+    const access = this.#errands.accessTo(host, this.#aborter.signal);
+    const draft = await new Attempt(context, this.#errands, task, url, host, access).run(isStored);
+    if (!draft?.line.requested) this.allowance.spend(task.group, { requests: -1 });
+    const giveBackPage = (): void => {
+      this.allowance.spend(task.group, { pages: -pages });
+      host.reservePages(-pages);
     };
-    const outcome = await attempt(context, web, { task, url, host, access, onAnswer });
-    if (!outcome || !isNewPage(outcome.line)) reserve(-1);
-    if (outcome) outbox.add({ task, ...outcome, share: access.share });
+    if (!draft || !isNewPage(draft.line)) giveBackPage();
+    else task.onSpoiled = giveBackPage;
+    if (draft) outbox.add({ task, ...draft, share: access.share });
     else access.share.release();
+  }
+
+  #spoil(id: string): void {
+    const task = this.parts.frontier.taskOf(id);
+    if (task?.stage === 'started') task.isSpoiled = true;
+    else this.parts.outbox.spoil(id);
   }
 }

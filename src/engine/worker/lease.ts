@@ -1,18 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { addCounts } from '../../model/counts.js';
 import { LeaseLost, messageOf } from '../../model/errors.js';
-import { newLane } from '../../storage/crawls.js';
+import { laneFrom } from '../../storage/crawls.js';
 import { laneKey } from '../../storage/keys.js';
 import type { Table } from '../../storage/ports.js';
 import type { CrawlRow, LaneRow } from '../../storage/rows.js';
 import { update } from '../../storage/table.js';
-import { mergeTallies } from '../../storage/tally.js';
 import type { Ledger } from '../commit/ledger.js';
 import type { Context } from '../context.js';
 import { afterCommit, afterDeath } from './crash-isolation.js';
-
-/** How many hosts and barren seeds the status names, over all lanes. */
-export const NAMED = 100;
 
 /** The right to work a lane. It is also the politeness lock: only its holder requests the lane's hosts. */
 export class Lease {
@@ -34,7 +30,8 @@ export class Lease {
     const { table, clock, crawl } = context;
     const holder = randomUUID();
     let isTakeover = false;
-    const lane = await update<LaneRow>(table, laneKey(crawl.id, context.lane), (old = newLane()) => {
+    const lane = await update<LaneRow>(table, laneKey(crawl.id, context.lane), (stored) => {
+      const old = laneFrom(stored);
       if (old.endedTurn >= turn || old.lease?.holder === holder) return undefined;
       if (old.lease && old.lease.until > clock.now()) return undefined;
       const lease = { holder, until: clock.now() + ms };
@@ -69,37 +66,34 @@ export class Lease {
   /** Counts the segment at `seq` and moves past it, in one write. */
   advance(ledger: Ledger, lines: number): Promise<void> {
     const { seq } = this.#lane;
-    const keep = Math.max(10, Math.ceil(NAMED / this.context.crawl.lanes));
     addCounts(ledger.tally.usage, this.context.meter?.());
     return this.update((lane) =>
       lane.seq > seq
         ? lane
-        : {
-            ...(lines > 0 ? afterCommit(lane, lines) : lane),
-            seq: seq + 1,
-            used: addCounts({ ...lane.used }, ledger.used),
-            tally: mergeTallies([lane.tally, ledger.tally], keep),
-          },
+        : { ...ledger.addTo(lines > 0 ? afterCommit(lane, lines) : lane, this.context.crawl), seq: seq + 1 },
     );
   }
 
   /** Ends the turn, which hands back what is left of its quota. */
   async release(idleUntil: number | undefined): Promise<void> {
-    const usage = this.context.meter?.();
+    const { crawl, meter } = this.context;
+    const usage = meter?.();
+    // On a laptop each death ends a run. The next one only closes that turn, which does not show that the lane can work.
+    const wasOfThisRun = crawl.grants[this.context.lane]?.run === crawl.run;
     await this.#write((lane) => ({
       ...lane,
       lease: undefined,
       endedTurn: lane.turn,
       idleUntil,
-      deaths: 0,
-      inquest: lane.inquest && { ...lane.inquest, running: undefined },
+      deaths: wasOfThisRun ? 0 : lane.deaths,
+      isolation: lane.isolation && { ...lane.isolation, running: undefined },
       tally: { ...lane.tally, usage: addCounts({ ...lane.tally.usage }, usage) },
     }));
   }
 
   /** Lets the next worker take over at once. */
   async abandon(error: unknown): Promise<void> {
-    const lease = { holder: this.holder, until: this.context.clock.now() };
+    const lease = { holder: this.holder, until: this.context.clock.now(), abandoned: true as const };
     await this.#write((lane) => ({ ...lane, lease, error: messageOf(error).slice(0, 500) }));
   }
 

@@ -1,19 +1,24 @@
 import { LeaseLost } from '../../model/errors.js';
+import { FORMAT } from '../../model/version.js';
 import { Rules } from '../../policy/rules.js';
 import { findCrawl } from '../../storage/crawls.js';
+import { frontierPartition } from '../../storage/keys.js';
+import type { Segment } from '../../storage/lines.js';
 import type { Ports, TurnMessage } from '../../storage/ports.js';
 import type { CrawlRow, Grant } from '../../storage/rows.js';
-import type { Segment } from '../../storage/segment.js';
 import { Alarm } from '../alarm.js';
 import { Outbox } from '../commit/outbox.js';
 import type { Context, Memory } from '../context.js';
-import { Backlog } from '../frontier/backlog.js';
-import { Loader } from '../frontier/loader.js';
-import { vetClaimed } from '../frontier/vet.js';
+import { Frontier } from '../frontier/frontier.js';
+import type { HostQueue } from '../frontier/host-queue.js';
 import { Hosts } from '../hosts/hosts.js';
+import { spreadOf } from '../hosts/spread.js';
+import { EarlierCrawl } from '../recrawl/earlier-crawl.js';
+import { deadlineOf, handlersAreBroken, lookAheadOf } from '../run-limits.js';
 import type { Timing } from '../timing.js';
 import type { Web } from '../web.js';
-import { Dispatcher, type Workshop } from './dispatcher.js';
+import type { TurnParts } from './dispatcher.js';
+import { Dispatcher } from './dispatcher.js';
 import { Lease } from './lease.js';
 
 export interface Worker {
@@ -26,6 +31,8 @@ export interface Worker {
   onCommit?(segment: Segment): void | Promise<void>;
   /** Another lane has new work, which only a tick can tell it of. */
   onWorkShared?(): void;
+  /** The turn can start nothing more under its grant, so a tick may have more to give. */
+  onIdle?(): void;
   /** Is handed a function that makes the turn read its grant now, and not at the next poll. */
   onStart?(nudge: () => void): void;
 }
@@ -36,11 +43,22 @@ export async function takeTurn(ports: Ports, message: TurnMessage, worker: Worke
   const grant = crawl?.grants[message.lane];
   if (!crawl || grant?.turn !== message.turn) return false;
   const { web, memory } = await worker.equip(crawl);
-  const context: Context = { ...ports, crawl, lane: message.lane, rules: new Rules(crawl.settings), memory };
+  const { since } = crawl;
+  const earlier = since && !since.isGone ? new EarlierCrawl(ports.earlierStore ?? ports, since.id) : undefined;
+  if (!crawl.ended && !crawl.wanted) await earlier?.crawl();
+  const context: Context = {
+    ...ports,
+    crawl,
+    lane: message.lane,
+    rules: new Rules(crawl.settings),
+    memory,
+    web,
+    earlier,
+  };
   const lease = await Lease.take(context, message.turn, worker.timing.leaseMs);
   if (!lease) return false;
   try {
-    await lease.release(await new Turn(context, web, lease, grant, worker).run());
+    await lease.release(await new Turn(context, lease, grant, worker).run());
     return true;
   } catch (error) {
     // If this fails too, the lease runs out by itself.
@@ -50,11 +68,11 @@ export async function takeTurn(ports: Ports, message: TurnMessage, worker: Worke
   }
 }
 
-type Duty = 'load' | 'commit' | 'poll' | 'renew';
+type Duty = 'refresh' | 'commit' | 'poll' | 'renew';
 
-/** Keeps four things going at once: loading rows, requests, commits, and the lease. */
+/** Keeps four things going at once: the frontier, requests, commits, and the lease. */
 class Turn {
-  readonly #shop: Workshop;
+  readonly #parts: TurnParts;
   readonly #alarm: Alarm;
   readonly #running = new Set<Promise<void>>();
   readonly #busy = new Set<Duty>();
@@ -63,34 +81,32 @@ class Turn {
   #dispatcher?: Dispatcher;
   #grant: Grant;
   #pollAt: number;
+  /** When a host that has to wait will be due. */
+  #dueAt = Infinity;
   #isRecalled = false;
   #failure?: { error: unknown };
 
   constructor(
     context: Context,
-    web: Web,
     lease: Lease,
     grant: Grant,
     private readonly worker: Worker,
   ) {
     const now = context.clock.now();
     const hosts = new Hosts(context, lease.isTakeover ? now : undefined);
-    const backlog = new Backlog();
-    const loader = new Loader(context, backlog);
-    const outbox = new Outbox(context, lease, hosts, worker.timing);
+    const frontier = new Frontier(context, hosts);
+    this.#parts = { context, lease, hosts, frontier, outbox: new Outbox(context, lease, hosts, worker.timing) };
     this.#alarm = new Alarm(context.clock);
-    const spawn = (work: Promise<void>): void => this.#spawn(work);
-    this.#shop = { context, web, lease, hosts, backlog, loader, outbox, spawn, ring: this.#alarm.ring };
-    this.#startsUntil = now + worker.timing.turnMs;
+    this.#startsUntil = Math.min(now + worker.timing.turnMs, deadlineOf(context.crawl));
     this.#pollAt = now + worker.timing.pollMs;
     this.#grant = grant;
-    loader.lookAgain(grant.depthLimit);
+    frontier.lookAgain(grant);
     this.#obey(context.crawl);
   }
 
   /** Returns the time before which another turn would find nothing to do, if it knows one. */
   async run(): Promise<number | undefined> {
-    const { context, lease } = this.#shop;
+    const { context, lease } = this.#parts;
     this.worker.onStart?.(() => {
       this.#pollAt = 0;
       this.#alarm.ring();
@@ -111,80 +127,89 @@ class Turn {
   }
 
   async #open(): Promise<void> {
-    const replayed = this.#shop.lease.isTakeover && (await this.#shop.outbox.replay());
+    const replayed = this.#parts.lease.isTakeover && (await this.#parts.outbox.replay());
     if (replayed) await this.worker.onCommit?.(replayed);
-    this.#dispatcher = new Dispatcher(this.#shop, this.#grant);
+    this.#dispatcher = new Dispatcher(this.#parts, this.#grant, (work) => this.#spawn(work), this.#alarm.ring);
   }
 
   /** Starts what can start. Returns when to look again, or `undefined` if the turn is over. */
   #step(dispatcher: Dispatcher, now: number): number | undefined {
-    const { lease, loader, backlog, outbox, hosts } = this.#shop;
+    const { lease, frontier, outbox, hosts } = this.#parts;
+    const { allowance } = dispatcher;
     const isOpen = this.#isOpen(now);
-    const singly = lease.lane.inquest !== undefined;
-    const isQuiet = dispatcher.active === 0 && outbox.isEmpty && !this.#busy.has('commit');
-    dispatcher.dueAt = Infinity;
-    // Past the end of the lease another worker may be at the same hosts.
-    if (isOpen && now < lease.until && (!singly || isQuiet)) dispatcher.dispatch(now, singly);
-    if (isOpen && (backlog.claimed.length > 0 || loader.hasWork(now))) this.#do('load', () => this.#load());
+    const singly = lease.lane.isolation !== undefined;
+    const isQuiet = allowance.active === 0 && outbox.isEmpty && !this.#busy.has('commit');
+    const mayStart = isOpen && (!singly || isQuiet);
+    this.#dueAt = mayStart ? dispatcher.dispatch(now, singly) : Infinity;
+    if (!this.#busy.has('refresh') && frontier.needsRefresh(now, isOpen))
+      this.#do('refresh', () => this.#refresh(isOpen));
 
-    const dueAt = dispatcher.dueAt - now <= this.worker.timing.idleMs ? dispatcher.dueAt : Infinity;
-    const isDry = dispatcher.active === 0 && !this.#busy.has('load') && dueAt === Infinity;
-    const closeAt = isDry || singly ? now : this.#closeAt(dispatcher, now);
-    if (outbox.isEmpty ? isDry && hosts.hasChanges : closeAt <= now) this.#do('commit', () => this.#commit());
+    const isWaiting = this.#dueAt - now <= this.worker.timing.idleMs;
+    const isDry = allowance.active === 0 && !this.#busy.has('refresh') && !isWaiting;
+    const closeAt = isDry || singly || hosts.isUrgent ? now : this.#closeAt(dispatcher, now);
+    const hasNews = hosts.isUrgent || (isDry && hosts.hasChanges);
+    if (outbox.isEmpty ? hasNews : closeAt <= now) this.#do('commit', () => this.#commit());
 
     if (isDry && this.#running.size === 0) return undefined;
-    const retryAt = isOpen && !this.#busy.has('load') ? loader.retryAt : Infinity;
-    return Math.min(dispatcher.dueAt, retryAt, outbox.isEmpty || this.#busy.has('commit') ? Infinity : closeAt);
+    const retryAt = isOpen && !this.#busy.has('refresh') ? frontier.retryAt : Infinity;
+    return Math.min(this.#dueAt, retryAt, outbox.isEmpty || this.#busy.has('commit') ? Infinity : closeAt);
   }
 
   #isOpen(now: number): boolean {
-    return !this.#isRecalled && !this.worker.leave?.aborted && now < this.#startsUntil;
+    const { context, lease } = this.#parts;
+    if (this.#isRecalled || this.worker.leave?.aborted || now >= this.#startsUntil) return false;
+    return !handlersAreBroken(context.crawl, [lease.lane], this.#grant.hasItems);
   }
 
-  #closeAt(dispatcher: Dispatcher, now: number): number {
-    const { outbox } = this.#shop;
+  #closeAt({ allowance, budget }: Dispatcher, now: number): number {
+    const { outbox, hosts } = this.#parts;
     const { segmentMs, lingerMs } = this.worker.timing;
-    if (outbox.isFull || dispatcher.budget.isSpent) return now;
+    if (outbox.isFull || budget.isSpent) return now;
     if (this.#busy.has('commit')) return Infinity;
-    for (const queue of outbox.queues) if (dispatcher.isStarved(queue)) return outbox.openedAt + lingerMs;
-    return outbox.openedAt + segmentMs;
+    // A host with nothing to start waits for the links in this segment, unless its answers may yet be spoiled.
+    const isStarved = (queue: HostQueue): boolean =>
+      !queue.firstGroup(allowance.allows) && !hosts.find(queue.host)?.isChecking;
+    return outbox.openedAt + ([...outbox.queues].some(isStarved) ? lingerMs : segmentMs);
   }
 
   #idleUntil(now: number): number | undefined {
-    const dispatcher = this.#dispatcher;
-    if (!dispatcher || !this.#isOpen(now) || dispatcher.dueAt === Infinity || dispatcher.wantsQuota) return undefined;
-    return Math.min(dispatcher.dueAt, this.#shop.loader.retryAt);
+    if (!this.#isOpen(now) || this.#dueAt === Infinity || this.#dispatcher?.allowance.wantsQuota) return undefined;
+    return Math.min(this.#dueAt, this.#parts.frontier.retryAt);
   }
 
-  async #load(): Promise<void> {
-    const { context, web, backlog, hosts, loader } = this.#shop;
-    await loader.load();
-    loader.offer(await vetClaimed(context, web, backlog, hosts));
+  async #refresh(isOpen: boolean): Promise<void> {
+    const { frontier, context } = this.#parts;
+    const hasShrunk = await frontier.refresh(isOpen);
+    if (hasShrunk && lookAheadOf(context.crawl) < Infinity) this.worker.onIdle?.();
   }
 
   async #commit(): Promise<void> {
-    const { outbox, backlog, loader } = this.#shop;
-    const { segment, tasks, work } = await outbox.commit();
-    loader.offer([...tasks.flatMap((task) => backlog.release(task)), ...work]);
+    const { context, outbox, frontier } = this.#parts;
+    const { segment, tasks, added } = await outbox.commit(this.#grant);
+    frontier.finish(tasks, added);
     this.#alarm.ring();
+    const own = frontierPartition(context.crawl.id, context.lane);
+    if (added.chunks.some(({ pk }) => pk !== own)) this.worker.onWorkShared?.();
     await this.worker.onCommit?.(segment);
   }
 
   async #poll(): Promise<void> {
-    const { table, clock, crawl } = this.#shop.context;
+    const { context, hosts } = this.#parts;
+    const { table, clock, crawl } = context;
     this.#pollAt = clock.now() + this.worker.timing.pollMs;
-    this.#obey((await findCrawl(table, crawl.id))?.value);
+    const [row] = await Promise.all([findCrawl(table, crawl.id), spreadOf(crawl) > 1 && hosts.sessions.exchange()]);
+    this.#obey(row?.value);
   }
 
   #obey(crawl: CrawlRow | undefined): void {
-    const { context, loader } = this.#shop;
+    const { context, frontier } = this.#parts;
     const grant = crawl?.grants[context.lane];
     if (!crawl || grant?.turn !== this.#grant.turn) throw new LeaseLost();
-    if (grant.depthLimit > this.#grant.depthLimit || grant.news !== this.#grant.news)
-      loader.lookAgain(grant.depthLimit);
+    if (grant.depthLimit > this.#grant.depthLimit || grant.news !== this.#grant.news) frontier.lookAgain(grant);
     this.#grant = grant;
-    if (this.#dispatcher) this.#dispatcher.grant = grant;
-    if (crawl.wanted || crawl.ended || crawl.run !== grant.run) {
+    this.#dispatcher?.allowance.renew(grant);
+    // A turn that was handed out in format 1 is only there to finish its last segment.
+    if (crawl.wanted || crawl.ended || crawl.run !== grant.run || crawl.format < FORMAT) {
       this.#isRecalled = true;
       this.#dispatcher?.abort();
     }

@@ -1,0 +1,124 @@
+import { urlKey } from '../../storage/keys.js';
+import type { Row } from '../../storage/ports.js';
+import type { Job, UrlRow } from '../../storage/rows.js';
+import { nextVersion } from '../../storage/table.js';
+import type { Context } from '../context.js';
+import type { ChunkRow } from '../frontier/chunks.js';
+import { toChunks } from '../frontier/chunks.js';
+import type { Added } from '../frontier/frontier.js';
+import type { WorkQueue } from '../frontier/queues.js';
+import { queueOf } from '../frontier/queues.js';
+
+const ROWS_PER_BATCH = 10_000;
+
+/** Returns `undefined` to leave the row alone. It may be shown its own result. */
+export type Revision = (url: UrlRow | undefined) => UrlRow | undefined;
+
+interface Revising {
+  id: string;
+  revisions: Revision[];
+  /** As last seen. If that is out of date, it only costs a refused write. */
+  row?: Row<UrlRow>;
+  /** It gets a new place in the frontier if it needs work, even in the queue that it was in. */
+  requeues: boolean;
+  /** Its revisions change an older row whenever they change a newer one, so a stale read misses nothing. */
+  mayBeStale: boolean;
+}
+
+interface Terms {
+  row?: Row<UrlRow>;
+  requeue?: boolean;
+  mayBeStale?: boolean;
+}
+
+/**
+ * The only way in which URL rows change: all that one segment does to them, and to the frontier. The rows are written
+ * first and then the chunks that list them. A crash in between loses nothing, since the segment is then replayed, and
+ * a replay lists every row that it touches, whoever changed it.
+ */
+export class Revisions {
+  readonly #rows = new Map<string, Revising>();
+  readonly #chunks: ChunkRow[] = [];
+
+  /** `source` names the segment. */
+  constructor(
+    private readonly context: Context,
+    readonly source: string,
+    private readonly isReplay: boolean,
+  ) {}
+
+  revise(id: string, revision: Revision, { row, requeue = false, mayBeStale = false }: Terms = {}): void {
+    const revising = this.#rows.get(id) ?? { id, revisions: [], requeues: this.isReplay, mayBeStale: !this.isReplay };
+    this.#rows.set(id, revising);
+    revising.revisions.push(revision);
+    revising.row ??= row;
+    revising.requeues ||= requeue;
+    revising.mayBeStale &&= mayBeStale;
+  }
+
+  addJob(queue: WorkQueue, job: Job): void {
+    this.addChunks(toChunks(this.context.crawl.id, this.source, queue, job));
+  }
+
+  addChunks(rows: ChunkRow[]): void {
+    for (const row of rows) if (!this.#chunks.some(({ sk }) => sk === row.sk)) this.#chunks.push(row);
+  }
+
+  /** As it stands after `save`. */
+  rowOf(id: string): UrlRow | undefined {
+    return this.#rows.get(id)?.row?.value;
+  }
+
+  async save(): Promise<Added> {
+    const { table, crawl } = this.context;
+    const all = [...this.#rows.values()];
+    for (let start = 0; start < all.length; start += ROWS_PER_BATCH) {
+      await this.#write(all.slice(start, start + ROWS_PER_BATCH));
+    }
+    const queues = new Map<string, { queue: WorkQueue; ids: string[] }>();
+    const urls: Row<UrlRow>[] = [];
+    for (const { id, row, requeues } of all) {
+      if (!row || !requeues) continue;
+      urls.push(row);
+      const queue = queueOf(row.value, crawl.lanes);
+      if (!queue) continue;
+      const name = queue.lane + queue.prefix;
+      const listed = queues.get(name) ?? { queue, ids: [] };
+      queues.set(name, listed);
+      listed.ids.push(id);
+    }
+    const listing = [...queues.values()].flatMap(({ queue, ids }) => toChunks(crawl.id, this.source, queue, ids));
+    const chunks = this.#chunks.concat(listing);
+    await table.put(chunks);
+    return { chunks, urls };
+  }
+
+  async #write(batch: Revising[]): Promise<void> {
+    const { table, crawl } = this.context;
+    // A refused write is billed and a stale read costs a tenth of one, so read first.
+    const unread = (stale: boolean): Revising[] => batch.filter(({ row, mayBeStale }) => !row && mayBeStale === stale);
+    await Promise.all([this.#read(unread(true), true), this.#read(unread(false), false)]);
+    for (let open = batch; open.length > 0; ) {
+      const writes = open.flatMap((revising) => {
+        const before = revising.row?.value;
+        const after = revising.revisions.reduce((url, revise) => revise(url) ?? url, before);
+        if (!after || after === before) return [];
+        revising.requeues ||= !before || queueOf(before, crawl.lanes)?.prefix !== queueOf(after, crawl.lanes)?.prefix;
+        return { revising, row: nextVersion(urlKey(crawl.id, revising.id), revising.row, after) };
+      });
+      const written = await table.swap(writes.map(({ row }) => row));
+      for (const [i, { revising, row }] of writes.entries()) if (written[i]) revising.row = row;
+      open = writes.flatMap(({ revising }, i) => (written[i] ? [] : revising));
+      await this.#read(open, false);
+    }
+  }
+
+  async #read(batch: Revising[], stale: boolean): Promise<void> {
+    const { table, crawl } = this.context;
+    const rows = await table.get<UrlRow>(
+      batch.map(({ id }) => urlKey(crawl.id, id)),
+      { stale },
+    );
+    for (const [i, revising] of batch.entries()) revising.row = rows[i];
+  }
+}
