@@ -9,20 +9,21 @@ import type { CrawlStatus } from '../model/status.js';
 import { hostOf } from '../model/url.js';
 import { inFolder } from '../results/whereabouts.js';
 import { findCrawl } from '../storage/crawls.js';
-import { FOLDER_CRAWL, hasStore } from '../storage/folder-layout.js';
+import { hasStore } from '../storage/folder-layout.js';
 import type { CrawlRun, RunResult, Target } from './types.js';
 
 const POLL_MS = 200;
 
-export async function openTarget(path: string): Promise<Target> {
+export async function openTarget(path: string, latest = false): Promise<Target> {
   const folder = Folder.open(path);
+  const id = latest ? folder.latest : folder.crawl;
   try {
-    if (!(await findCrawl(folder.table, FOLDER_CRAWL))) throw new NotFoundError(`${path} holds no crawl`);
+    if (!(await findCrawl(folder.table, id))) throw new NotFoundError(`${path} holds no crawl`);
   } catch (error) {
     await folder.close();
     throw error;
   }
-  const source = new FolderSource(folder);
+  const source = new FolderSource(folder, id);
   async function follow(onProgress?: (status: CrawlStatus) => void): Promise<CrawlStatus> {
     for (;;) {
       const status = await source.status();
@@ -34,7 +35,7 @@ export async function openTarget(path: string): Promise<Target> {
   return {
     source,
     whereabouts: inFolder(path),
-    askToStop: () => stopCrawl(folder, FOLDER_CRAWL),
+    askToStop: () => stopCrawl(folder, id),
     follow,
     close: () => folder.close(),
   };

@@ -46,7 +46,7 @@ export async function runCheck(targets: string[], flags: CheckFlags, options: Op
   const isKept = [stored, flags.out, flags.api].some((name) => name !== undefined);
   const crawl = stored ?? (await crawlFirst(targets, flags, options, isKept));
 
-  await withTarget(crawl, flags, ({ source, whereabouts }) =>
+  await withTarget(crawl, { ...flags, latest: stored === undefined }, ({ source, whereabouts }) =>
     writeOutput(async (signal) => {
       const status = await source.status();
       if (stored !== undefined) refuseOtherOptions(options, status);

@@ -9,7 +9,7 @@ export interface StatusFlags extends TargetFlags {
 }
 
 export function runStatus(crawl: string, flags: StatusFlags): Promise<void> {
-  return withTarget(crawl, flags, async ({ source, whereabouts, follow }) => {
+  return withTarget(crawl, { ...flags, latest: true }, async ({ source, whereabouts, follow }) => {
     const progress = new Progress();
     const status = flags.watch ? await follow(progress.show).finally(() => progress.clear()) : await source.status();
     console.log(flags.json ? JSON.stringify(status, null, 2) : fullStatus(status, whereabouts));
@@ -18,7 +18,7 @@ export function runStatus(crawl: string, flags: StatusFlags): Promise<void> {
 }
 
 export function runStop(crawl: string, flags: TargetFlags): Promise<void> {
-  return withTarget(crawl, flags, async ({ source, whereabouts, askToStop, follow }) => {
+  return withTarget(crawl, { ...flags, latest: true }, async ({ source, whereabouts, askToStop, follow }) => {
     if ((await source.status()).state === 'running') await askToStop();
     else console.error('The crawl is not running.');
     console.error(summary(await follow(), whereabouts));

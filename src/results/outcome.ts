@@ -72,7 +72,7 @@ export function gapsOf(status: CrawlStatus, whereabouts: Whereabouts = SOMEWHERE
 
 /** Reasons to doubt what the crawl has stored. */
 export function warningsOf(status: CrawlStatus, { target }: Whereabouts = SOMEWHERE): Notice[] {
-  const { errors, moduleChanged, shells, counts, options } = status;
+  const { errors, moduleChanged, shells, counts, options, webhookError } = status;
   const replay = `ripplecrawl crawl --replay ${target}`;
   return present([
     errors.length > 0 && {
@@ -91,6 +91,7 @@ export function warningsOf(status: CrawlStatus, { target }: Whereabouts = SOMEWH
         cause: 'shells',
         text: `${number(shells)} of ${counted(counts.fetched, 'page')} came as an empty shell for scripts. Crawl with --render-auto to get what the scripts add.`,
       },
+    webhookError !== undefined && { cause: 'webhook', text: webhookError },
   ]);
 }
 
