@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Access } from '../http/access.js';
-import type { RobotsFetcher } from '../http/fetch-robots.js';
+import type { PoliteAccess } from '../http/access.js';
 import type { Requester } from '../http/requester.js';
 import type { Hooks } from '../model/definition.js';
 import { InputError, messageOf } from '../model/errors.js';
@@ -14,7 +13,6 @@ import { routeOf } from '../model/url.js';
 import { ResponseContent } from '../page/content.js';
 import { isShell, renderFilter } from '../page/shell.js';
 import { findLauncher, type Launcher } from './launch.js';
-import { Manners } from './manners.js';
 import { Recheck } from './recheck.js';
 import { type PageJob, renderPage } from './render-page.js';
 import { Resources } from './resources.js';
@@ -25,13 +23,12 @@ import { TabPool } from './tab-pool.js';
  * of content need no browser.
  */
 export class Renderer {
-  readonly #manners: Manners;
   readonly #resources: Resources;
   readonly #tabs: TabPool;
   readonly #recheck = new Recheck();
   readonly #isAlwaysRendered: (url: string) => boolean;
 
-  static async create(settings: Settings, requester: Requester, hooks: Hooks = {}): Promise<Renderer> {
+  static async create(settings: Settings, requester: Requester, hooks: Hooks): Promise<Renderer> {
     return new Renderer(settings, requester, hooks, await findLauncher(settings.chromium));
   }
 
@@ -41,20 +38,10 @@ export class Renderer {
     private readonly hooks: Hooks,
     launcher: Launcher,
   ) {
-    this.#manners = new Manners(settings, requester);
-    this.#resources = new Resources(this.#manners);
+    this.#resources = new Resources(requester);
     this.#tabs = new TabPool(launcher, settings.userAgent, hooks.interact !== undefined);
     this.#isAlwaysRendered = renderFilter(settings);
   }
-
-  readonly robots: RobotsFetcher = (origin, access) => this.#manners.robots(origin, access);
-
-  readonly request: Requester = (request, access, sending) => this.#manners.request(request, access, sending);
-
-  readonly requestPage: Requester = async (request, access, sending) => {
-    const cookieVersion = access.cookies.version;
-    return this.render(request as QueuedUrl, await this.request(request, access, sending), access, cookieVersion);
-  };
 
   /**
    * Gives the page as its scripts left it, or the reply itself if that needs no browser. A page whose script goes
@@ -63,7 +50,7 @@ export class Renderer {
   async render(
     request: QueuedUrl,
     reply: Reply,
-    access: Access,
+    access: PoliteAccess,
     cookieVersion: number,
     mayRecheck = true,
   ): Promise<Reply> {

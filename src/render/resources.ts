@@ -1,14 +1,14 @@
 import { LRUCache } from 'lru-cache';
-import type { Access } from '../http/access.js';
+import type { PoliteAccess } from '../http/access.js';
 import { ByteBudget } from '../http/budget.js';
 import { Cookies } from '../http/cookies.js';
+import type { Requester } from '../http/requester.js';
 import { FetchError } from '../model/failure.js';
 import { joinedHeader } from '../model/headers.js';
 import { LIMITS } from '../model/limits.js';
 import type { Reply } from '../model/reply.js';
 import type { CrawlRequest } from '../model/request.js';
 import { RENDER_LIMITS } from './limits.js';
-import type { Manners } from './manners.js';
 
 export interface ResourceRequest {
   request: CrawlRequest;
@@ -30,12 +30,12 @@ export class Resources {
     ttl: RENDER_LIMITS.cacheMs,
   });
 
-  constructor(private readonly manners: Manners) {}
+  constructor(private readonly requester: Requester) {}
 
   /** `access` is the page's, and `signal` ends when the page does. Rejects with a `FetchError`. */
   async fetch(
     { request, cookie, isAsset, onStart }: ResourceRequest,
-    access: Access,
+    access: PoliteAccess,
     signal: AbortSignal,
   ): Promise<Reply> {
     const key = `${access.cookies.domain} ${request.url} ${request.headers?.origin}`;
@@ -43,11 +43,14 @@ export class Resources {
     if (cached) return cached;
     const share = this.#budget.open();
     try {
-      if (!(await this.manners.allows(request.url, { ...access, share }))) {
-        throw new FetchError('robots', 'robots.txt does not allow it');
-      }
-      const cookies = new PickedCookies(access.cookies, { url: request.url, header: cookie });
-      const reply = await this.manners.request(request, { ...access, cookies, share, signal }, undefined, onStart);
+      const reply = await access.politely(request.url, signal, (ofHost) => {
+        onStart?.();
+        // One site's page gets neither the cookies nor the headers that the crawl has for another site.
+        const { seeds } = ofHost.cookies.domain === access.cookies.domain ? ofHost : access;
+        const cookies = new PickedCookies(access.cookies, { url: request.url, header: cookie });
+        return this.requester(request, { seeds, cookies, share, signal });
+      });
+      if (!reply) throw new FetchError('robots', 'robots.txt does not allow it');
       if (isAsset && isReusable(reply)) this.#assets.set(key, reply);
       return reply;
     } finally {

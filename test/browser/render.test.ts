@@ -241,3 +241,24 @@ test('a fault in interact fails its page, with the file and line', async () => {
   const { at } = await crawled({ seeds: [site.url], maxAttempts: 1, interact: ({ tab }) => tab.nothing() });
   expect(at('/')).toMatchObject({ reason: 'handler', message: expect.stringMatching(/render\.test\.ts:\d+\)$/) });
 });
+
+test('a page that sets a cookie by script and reloads is asked for again', async () => {
+  const gate = script("document.cookie = 'passed=1'; location.reload()");
+  const site = await serve({ '/': ({ headers }) => (headers.cookie ? '<title>Inside</title>' : gate) });
+  expect((await crawled({ seeds: [site.url], render: true })).at('/').title).toBe('Inside');
+});
+
+test("a page cannot use the crawl's headers or cookies for another site", async () => {
+  const other = await serve({ '/': { headers: { 'set-cookie': 'sid=1' }, body: 'Other' }, '/asked': '' }, '127.0.0.2');
+  const site = await serve({
+    '/': { delayMs: 300, body: script(`fetch('${other.url}asked', { credentials: 'include' })`, 'Hi') },
+  });
+  await crawled({
+    seeds: [site.url, other.url],
+    render: true,
+    headers: { 'x-key': 'k' },
+    allowRanges: ['127.0.0.0/8'],
+  });
+  const asked = other.hits.filter(({ path }) => path === '/asked');
+  expect(asked.map(({ headers }) => [headers['x-key'], headers.cookie])).toEqual([[undefined, undefined]]);
+});
