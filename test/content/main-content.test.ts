@@ -35,6 +35,10 @@ test.each([
     'of a list of products beside a long text',
     `<ul>${links('Kept').replaceAll('<li>', '<li><img src=a.png>').repeat(9)}</ul><article>${TEXT}</article>`,
   ],
+  [
+    'around the price of a product',
+    `<meta property=og:type content=product><h1>Lamp</h1><form class=cart>Kept: <b>€</b>40</form>${TEXT}`,
+  ],
   ['that leads into an article', `${ARTICLE}<h1>T</h1>${paragraphs('Kept', 1)}<div>${TEXT}</div>`],
   ["in an author's list of links", `${ARTICLE}${TEXT}<ul>${links('Kept')}</ul>`],
   [

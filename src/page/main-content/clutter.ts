@@ -1,7 +1,7 @@
 import { CONTAINERS } from '../tags.js';
 import { type Element, findAll, hasInside, type Test, tagged, textOf } from '../tree.js';
 import type { PageKind } from './kind.js';
-import { isImage, isRowOfCards, pathTo } from './landmarks.js';
+import { isImage, isRowOfCards, pathTo, priceOf } from './landmarks.js';
 import { named, openingOf } from './names.js';
 import { drop, lengthOf, sum } from './weight.js';
 
@@ -82,8 +82,8 @@ function findParts(content: Element, kind: PageKind, passes: Test): Element[] {
 /** Removes what stands among the content of this kind of page, and is no part of it. */
 export function removeClutter(content: Element, kind: PageKind, title: Element | undefined): void {
   if (kind === 'manual') return;
-  const aroundTitle = pathTo(title);
-  const mayGo: Test = (element) => element.code === 0 && !aroundTitle.has(element);
+  const kept = new Set([...pathTo(title), ...pathTo(kind === 'product' ? priceOf(content, title) : undefined)]);
+  const mayGo: Test = (element) => element.code === 0 && !kept.has(element);
   for (const { test, most = 0.3 } of RULES.filter(({ on }) => on.includes(kind))) {
     const found = findParts(
       content,

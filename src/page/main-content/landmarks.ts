@@ -5,8 +5,18 @@ export const isImage = tagged('img');
 export const isMain: Test = ({ name, attributes }) => name === 'main' || attributes.role === 'main';
 export const isTitle: Test = (element) => element.name === 'h1' && lengthOf(element) > 0;
 
-/** The title and the elements around it. */
-export const pathTo = (title: Element | undefined): Set<Element> => new Set(title && [title, ...ancestorsOf(title)]);
+/** An element and those around it. */
+export const pathTo = (element: Element | undefined): Set<Element> =>
+  new Set(element && [element, ...ancestorsOf(element)]);
+
+const isPrice: Test = ({ attributes, children }) =>
+  attributes.itemprop === 'price' || children.some((child) => !isElement(child) && /\p{Sc}/u.test(child));
+
+/** A product's own price is the first after its title, and often stands in the form that buys it. */
+export function priceOf(content: Element, title: Element | undefined): Element | undefined {
+  const inOrder = findAll(content, (element) => element === title || isPrice(element));
+  return inOrder[title ? inOrder.indexOf(title) + 1 : 0];
+}
 
 /** The element that the page marks as its main content, unless nearly all the text is elsewhere. */
 export function markedMain(page: Element): Element | undefined {
