@@ -1,7 +1,7 @@
 import { pMapIterable } from 'p-map';
 import type { Change } from '../model/record.js';
 import { POOL_CONCURRENCY } from '../page/pool.js';
-import type { WarcLocation } from '../storage/segment.js';
+import type { WarcLocation } from '../storage/lines.js';
 import { compare, type FieldChange } from './changes.task.js';
 import { type Converted, convert } from './convert.js';
 import { type Filters, parseExport } from './export/options.js';

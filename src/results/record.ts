@@ -1,7 +1,7 @@
 import type { QueuedUrl } from '../model/queued-url.js';
 import { type PageRecord, recordSchema } from '../model/record.js';
 import { hostOf } from '../model/url.js';
-import type { Result } from '../storage/segment.js';
+import type { Result } from '../storage/lines.js';
 
 const FIELDS = recordSchema.keyof().options;
 
@@ -24,6 +24,8 @@ export function toRecord(request: QueuedUrl, result: Result | undefined): PageRe
     external: role === 'external' || undefined,
     asset: role === 'asset' || undefined,
   };
+  // It is listed only as a change. Nothing is pending for it.
+  if (role === 'unlinked') Object.assign(derived, { state: 'skipped', reason: 'not-linked' });
   const stored: Partial<PageRecord> = result ?? {};
   const record: Partial<Record<keyof PageRecord, unknown>> = {};
   for (const field of FIELDS) {

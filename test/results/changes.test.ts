@@ -23,7 +23,8 @@ const NIGHT = {
     change: 'removed',
     before: { body: '<p>Was here' },
   },
-  '/unlinked': { state: 'skipped', role: 'unlinked', change: 'removed', before: { body: '<p>Lonely' } },
+  '/unlinked': { state: 'pending', role: 'unlinked', change: 'removed', before: { body: '<p>Lonely' } },
+  '/moved': { state: 'failed', body: '<p>Moved', location: `${SITE}/new`, change: 'unknown' },
   '/down': { state: 'failed', status: 500, body: '<p>Kept', change: 'unknown' },
 };
 
@@ -59,6 +60,7 @@ test('an export filters by change, keeps the earlier copy of an unknown page, an
   const source = crawlOf(NIGHT, RECRAWL);
   expect(await paths(source, {})).not.toContain('/unlinked');
   expect(await paths(source, { change: ['added', 'removed'] })).toEqual(['/new', '/deleted', '/unlinked']);
+  expect(await exported(source, { change: ['removed'] })).toMatch(/unlinked","state":"skipped".*"not-linked"/);
   expect(await paths(source, { format: 'chunks' })).toEqual(['/', '/new', '/edited', '/down']);
   expect(await paths(crawlOf({ '/': 'a', '/b': { state: 'failed' } }), { change: ['added'] })).toEqual(['/']);
 });

@@ -31,6 +31,6 @@ function changeOf({ request, result }: Entry, isFirst: boolean): Change | undefi
   return isFirst && result?.state === 'fetched' && !request.role ? 'added' : result?.change;
 }
 
-/** Whether an entry has a body that is the page's content: it was fetched, or its earlier copy stands in. */
+/** Whether an entry has a body that is the page's content: it was fetched, or an earlier page's copy stands in. */
 export const hasContent = ({ result }: Entry): boolean =>
-  result?.warc !== undefined && (result.state === 'fetched' || result.change === 'unknown');
+  result?.warc !== undefined && (result.state === 'fetched' || (result.change === 'unknown' && !result.location));

@@ -1,7 +1,7 @@
 import { pMapIterable } from 'p-map';
 import { DamagedCrawlError } from '../../model/errors.js';
 import { POOL_CONCURRENCY } from '../../page/pool.js';
-import type { WarcLocation } from '../../storage/segment.js';
+import type { WarcLocation } from '../../storage/lines.js';
 import { type Converted, convert } from '../convert.js';
 import type { Conversion } from '../convert.task.js';
 import type { CrawlSource, Entry } from '../source.js';
