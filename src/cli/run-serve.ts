@@ -19,8 +19,9 @@ export interface ServeFlags extends OwnerFlags {
   host: string;
 }
 
-export function printEnd({ id, state, reason, counts }: CrawlStatus): void {
+export function printEnd({ id, state, reason, counts, webhookError }: CrawlStatus): void {
   console.error(`${id}: ${state} (${reason}), ${counted(counts.fetched, 'page')}`);
+  if (webhookError) console.error(printable(`${id}: ${webhookError}`));
 }
 
 export function termsOf({ maxCeiling, crawler }: OwnerFlags, options: Options): ServerTerms {

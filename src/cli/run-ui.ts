@@ -10,7 +10,6 @@ import { servedFromServerFolder } from '../local/serve/server-folder.js';
 import { ConflictError, InputError } from '../model/errors.js';
 import { DEFAULTS, type Options } from '../model/options.js';
 import { findCrawl } from '../storage/crawls.js';
-import { FOLDER_CRAWL } from '../storage/folder-layout.js';
 import { type OwnerFlags, printEnd, serveUntilInterrupted, termsOf } from './run-serve.js';
 
 export interface UiFlags extends OwnerFlags {
@@ -44,7 +43,7 @@ async function findServed(path: string | undefined, flags: UiFlags, options: Opt
 
   if (isEmptyFolder(path)) return servedFromServerFolder(path, termsOf(flags, options));
   const folder = Folder.open(path);
-  if (await findCrawl(folder.table, FOLDER_CRAWL)) {
+  if (await findCrawl(folder.table, folder.crawl)) {
     refuseOwnerFlags();
     return servedFromCrawlFolder(folder, printEnd);
   }

@@ -56,18 +56,18 @@ export async function openLocalBackend({ table, blobs }: Store, terms: LocalTerm
       return readStatus(table, id);
     });
     terms.onEnd?.(status);
+    const open = await getOne<OpenRun>(table, openRunKey(id));
+    const awaitsTakeOver = open?.value.isCutShort && status.reason === 'requested';
     const isResumed = (launchedRuns.get(id) ?? run) > run;
-    const awaitsTakeOver = signal.aborted && status.reason === 'requested';
     if (!isResumed && !awaitsTakeOver) await table.delete([openRunKey(id)]);
   }
 
   /** Of a run that no loop saw to its end. */
   async function announce(id: string): Promise<void> {
     const status = await readStatus(table, id);
-    terms.onEnd?.(status);
+    const webhookError = await postWebhook((await readCrawl(table, id)).value, endEventOf(status));
+    terms.onEnd?.({ ...status, webhookError });
     await terms.program?.().hooks.onEnd?.(status);
-    const fault = await postWebhook((await readCrawl(table, id)).value, endEventOf(status));
-    if (fault) logFault(backend, `Announcing ${id} failed`, fault);
     if (!launchedRuns.has(id)) await table.delete([openRunKey(id)]);
   }
 

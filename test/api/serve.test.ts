@@ -56,10 +56,10 @@ async function stalledSite() {
   return { ...site, letGo };
 }
 
-test('after a kill, serve resumes what was running and tells of its end', async () => {
-  const [site, out] = [await stalledSite(), scratch()];
+test('after a kill, serve resumes what was running and posts its end', async () => {
+  const [site, hook, out] = [await stalledSite(), await serve({ '/': 'Thanks' }), scratch()];
   const first = await startServe(out);
-  await first.post({ seeds: [site.url] });
+  await first.post({ seeds: [site.url], webhook: hook.url });
   await vi.waitUntil(() => site.count('/late'), 30_000);
   first.child.kill('SIGKILL');
   await first.done;
@@ -67,7 +67,7 @@ test('after a kill, serve resumes what was running and tells of its end', async 
 
   const { output } = await startServe(out);
   await vi.waitUntil(() => output.stderr.includes('finished (complete), 2 pages'), 30_000);
-  expect(site.count('/late')).toBe(2);
+  expect(hook.hits.map(({ body }) => JSON.parse(body).state)).toEqual(['finished']);
 });
 
 test('the next process takes over what a shutdown stopped, and not what a caller stopped', async () => {

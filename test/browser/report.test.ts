@@ -1,4 +1,7 @@
+import { readdirSync, readFileSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { cli, crawled, scratch } from '../support/run.js';
 import { linksTo, plainText, serve } from '../support/site.js';
@@ -96,9 +99,21 @@ test('a report shows what changed, and the host that the crawl gave up on', asyn
   await prices.getByText('Diff').click();
   await shows(page, '+14 euros');
   expect(words(await card(page, 'Changes').locator('tbody tr').allInnerTexts())).toEqual(
-    expect.arrayContaining(['/new added', '/old removed']),
+    expect.arrayContaining(['added /new', 'removed /old']),
   );
   expect(await card(page, 'What was not seen').innerText()).toContain('gave up on 1 host');
   expect(await card(page, 'Hosts').innerText()).toContain('Given up It is unreachable');
   await review(page, 'report-changes');
+});
+
+test('the report of a damaged crawl shows what is left, and names the file', async () => {
+  const site = await serve({ '/': linksTo('/a'), '/a': linksTo('/b'), '/b': 'Last' });
+  const { out } = await crawled({ seeds: [site.url] });
+  const segments = readdirSync(out, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.jsonl.gz'));
+  const lost = segments.findLast((name) => gunzipSync(readFileSync(join(out, name))).includes('/b"')) ?? '';
+  truncateSync(join(out, lost));
+  const file = scratch('report.html');
+  expect(await cli('report', out, '--to', file)).toMatchObject({ code: 1, stderr: expect.stringContaining(lost) });
+  const page = await openTab(pathToFileURL(file).href);
+  expect(await card(page, 'The crawl is damaged').innerText()).toContain(lost);
 });

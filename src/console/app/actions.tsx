@@ -37,6 +37,8 @@ function DeleteButton({ pages, onConfirm }: { pages: number; onConfirm(): void }
 
 export function Actions(props: { host: ConsoleHost; status: CrawlStatus; onChange(): void }): VNode {
   const { id, state, counts } = props.status;
+  // In its own folder, a repeat replaces the crawl, which has to be whole for that.
+  const { onlyCrawl } = props.host;
   const { run, isBusy, error } = useAction();
   const [label, route] = state === 'running' ? ['Stop', '/stop'] : ['Resume', '/resume'];
   const stopOrResume = (): Promise<void> => run(() => call('POST', crawlPath(id, route)).finally(props.onChange));
@@ -59,10 +61,12 @@ export function Actions(props: { host: ConsoleHost; status: CrawlStatus; onChang
             <a class="button" href={crawlHref(id, 'resume')} title="Go on with other limits, or with more seeds">
               Resume with…
             </a>
-            <button type="button" onClick={repeat} title="Crawl it again, and see what has changed">
-              Repeat
-            </button>
-            {!props.host.onlyCrawl && <DeleteButton pages={counts.fetched} onConfirm={remove} />}
+            {(!onlyCrawl || state === 'finished') && (
+              <button type="button" onClick={repeat} title="Crawl it again, and see what has changed">
+                Repeat
+              </button>
+            )}
+            {!onlyCrawl && <DeleteButton pages={counts.fetched} onConfirm={remove} />}
           </>
         )}
       </div>

@@ -6,7 +6,7 @@ import { crawlPath, download } from './api.js';
 import { Fields, readFields } from './fields.js';
 import { useAction } from './hooks.js';
 import { useFieldsOf } from './open-api.js';
-import { Loaded, Problem } from './states.js';
+import { Loaded, Loading, Problem } from './states.js';
 
 const DOWNLOADS: Record<Format | 'report', [name: string, about: string]> = {
   jsonl: ['JSON Lines', 'A record on each line'],
@@ -59,6 +59,7 @@ export function Export({ id }: { id: string }): VNode {
       <button type="submit" class="primary" aria-busy={isBusy}>
         Download
       </button>
+      {isBusy && <Loading>Making it…</Loading>}
     </form>
   );
 }

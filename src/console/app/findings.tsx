@@ -5,6 +5,7 @@ import { sum } from '../../model/counts.js';
 import type { CrawlStatus } from '../../model/status.js';
 import { number } from '../../results/figures.js';
 import type { Findings } from '../../results/report/findings.js';
+import { Damage } from '../sections/summary.js';
 import { crawlPath, withQuery } from './api.js';
 import { type Resource, useResource } from './hooks.js';
 import { Loaded, Loading } from './states.js';
@@ -37,6 +38,7 @@ export function WithFindings(props: { status: CrawlStatus; children(findings: Fi
                 </button>
               </p>
             )}
+            <Damage files={findings.damaged} />
             {props.children(findings)}
           </>
         ) : (

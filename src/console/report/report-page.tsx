@@ -13,7 +13,7 @@ import { ChangeCounts, ChangeTable, changeCount, Diff } from '../sections/change
 import { Links } from '../sections/links.js';
 import { PageTable } from '../sections/pages.js';
 import { Progress, Settings } from '../sections/progress.js';
-import { Heading, Notices, Totals } from '../sections/summary.js';
+import { Damage, Heading, Notices, Totals } from '../sections/summary.js';
 
 const diffOf = (change: PageChange): VNode | undefined =>
   change.diff || change.fields || change.fault ? <Diff change={change} /> : undefined;
@@ -21,6 +21,7 @@ const diffOf = (change: PageChange): VNode | undefined =>
 function Sections({ report: { status, whereabouts, findings, changes } }: { report: Report }): VNode {
   return (
     <>
+      <Damage files={findings.damaged} />
       <Notices status={status} whereabouts={whereabouts} />
       <Totals status={status} brokenLinks={findings.faults.count} />
       <Progress status={status} rate={findings.rate} />

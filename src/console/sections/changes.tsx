@@ -77,8 +77,8 @@ export function ChangeTable(props: Rows<PageChange> & { diffOf(change: PageChang
     );
   }
   const columns: Column<PageChange>[] = [
-    { name: 'Page', cell: page },
     { name: 'Change', kind: 'word', cell: ({ change }) => <ChangeBadge change={change} /> },
+    { name: 'Page', cell: page },
   ];
   return <Table columns={columns} {...props} />;
 }

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { CrawlStatus } from '../../model/status.js';
 import type { Fault, Hop, RedirectChain, Referrer } from '../../results/check/faults.js';
 import { counted, readableUrl } from '../../results/figures.js';
+import { gapsOf } from '../../results/outcome.js';
 import type { Findings } from '../../results/report/findings.js';
 import { Card } from '../parts/layout.js';
 import { type Column, Table } from '../parts/table.js';
@@ -77,6 +78,7 @@ const CHAIN_COLUMNS: Column<RedirectChain>[] = [
 export function Links({ status, findings }: { status: CrawlStatus; findings: Findings }): VNode {
   const { faults, chains, unchecked } = findings;
   const { fetched } = status.counts;
+  const isAtTop = (cause: string): boolean => gapsOf(status).some((gap) => gap.cause === cause);
   const none = fetched > 0 ? `None on the ${counted(fetched, 'page')} fetched.` : 'No page was fetched to check.';
   return (
     <>
@@ -86,7 +88,7 @@ export function Links({ status, findings }: { status: CrawlStatus; findings: Fin
         <ul class="quiet footnote">
           {unchecked.map(({ cause, text, details = [] }) => (
             <li key={cause}>
-              <Sentence text={text} /> {readableUrl(details.join('; '))}
+              <Sentence text={text} /> {!isAtTop(cause) && readableUrl(details.join('; '))}
             </li>
           ))}
           <li>

@@ -82,7 +82,7 @@ function Hosts({ status: { hosts, hostCount, waits } }: StatusProps): VNode {
     ...hosts.filter(({ host }) => !waits.some((wait) => wait.host === host)),
   ];
   return (
-    <Card title="Hosts" note={ofAll(rows.length, hostCount)}>
+    <Card title="Hosts" note={ofAll(rows.length, Math.max(rows.length, hostCount))}>
       <Table columns={HOST_COLUMNS} rows={rows} first={10} empty="No host has been asked." />
     </Card>
   );

@@ -102,6 +102,18 @@ export function Notices(props: { status: CrawlStatus; whereabouts: Whereabouts; 
   );
 }
 
+export function Damage({ files }: { files: string[] }): VNode {
+  const text =
+    'These files are cut, damaged or missing, and their records are left out. A resume with --retry-failed fetches them again.';
+  return (
+    <NoticeList
+      title="The crawl is damaged"
+      tone="bad"
+      notices={files.length > 0 ? [{ cause: 'damaged', text, details: files }] : []}
+    />
+  );
+}
+
 interface TotalsProps {
   status: CrawlStatus;
   /** Known once every record has been read. */

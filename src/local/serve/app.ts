@@ -1,12 +1,12 @@
 import { Readable } from 'node:stream';
 import type { Hono, HonoRequest } from 'hono';
-import { CONSOLE_HTML, CONSOLE_POLICY } from '#console/html.js';
+import { CONSOLE_HTML, CONSOLE_POLICY, reportHtml } from '#console/html.js';
 import { createApi, createApp } from '../../api/app.js';
 import type { Backend } from '../../api/backend.js';
 import { readBody } from '../../api/route.js';
 import { sourceOf } from '../../api/source-routes.js';
 import { InputError } from '../../model/errors.js';
-import { reportText } from '../../results/report/report.js';
+import { reportOf } from '../../results/report/report.js';
 import type { CrawlSource } from '../../results/source.js';
 import { FindingsCache } from './findings-cache.js';
 import { type ConsoleHost, whereaboutsAt } from './host.js';
@@ -47,7 +47,8 @@ export function createConsoleApp({ host, api, sourceOf }: Served): ConsoleApp {
   );
   app.get('/console/crawls/:id/report', async ({ req }) => {
     const whereabouts = whereaboutsAt(host, req.param('id'), new URL(req.url).origin);
-    const text = Readable.from(reportText(await sourceOf(req), { whereabouts }), { objectMode: false });
+    const report = await reportOf(await sourceOf(req), { whereabouts, signal: req.raw.signal });
+    const text = Readable.from(reportHtml(report), { objectMode: false });
     const headers = { 'content-type': 'text/html', 'content-disposition': 'attachment; filename="report.html"' };
     return new Response(Readable.toWeb(text) as ReadableStream<Uint8Array>, { headers });
   });
@@ -56,7 +57,7 @@ export function createConsoleApp({ host, api, sourceOf }: Served): ConsoleApp {
   app.post('/console/tickets', async ({ req }) => {
     const { path } = await readBody(req);
     if (typeof path !== 'string') throw new InputError('Name the path to download');
-    const response = await app.request(`${new URL(req.url).origin}/${path}`);
+    const response = await app.request(`${new URL(req.url).origin}/${path}`, { signal: req.raw.signal });
     return response.ok ? Response.json({ href: tickets.issue(response) }) : response;
   });
   app.get('/console/tickets/:ticket', ({ req }) => tickets.redeem(req.param('ticket')));

@@ -6,12 +6,14 @@ import { parseRunRequest } from '../../api/run-request.js';
 import { DEFAULTS } from '../../model/options.js';
 import type { Program } from '../../model/program.js';
 import type { CrawlStatus } from '../../model/status.js';
-import { FOLDER_CRAWL } from '../../storage/folder-layout.js';
 import { systemClock } from '../../storage/ports.js';
 import { type Folder, FolderSource } from '../folder.js';
 import { LOCAL_LANES } from '../loop.js';
 import { runLocally, type Storage } from '../run.js';
 import { type Served, servedFrom } from './app.js';
+
+/** Each refresh is a crawl with a new id. The console knows the latest by this one, so that its addresses last. */
+const LATEST = 'latest';
 
 const ONE_CRAWL = 'This folder is for its one crawl. For many, run ripplecrawl serve.';
 
@@ -21,7 +23,9 @@ const ONE_CRAWL = 'This folder is for its one crawl. For many, run ripplecrawl s
  */
 export function servedFromCrawlFolder(folder: Folder, onEnd: (status: CrawlStatus) => void): Served {
   const { path, table, blobs } = folder;
-  const source = new FolderSource(folder);
+  const latest = (): FolderSource => new FolderSource(folder, folder.latest);
+  const reply = (status: CrawlStatus, code = 200): Response =>
+    Response.json({ ...status, id: LATEST }, { status: code });
   const closing = new AbortController();
   const runs: Promise<unknown>[] = [];
 
@@ -30,7 +34,7 @@ export function servedFromCrawlFolder(folder: Folder, onEnd: (status: CrawlStatu
     return new Promise((resolve, reject) => {
       let hasBegun = false;
       function onProgress(status: CrawlStatus): void {
-        if (!hasBegun) resolve(Response.json(status, { status: 202 }));
+        if (!hasBegun) resolve(reply(status, 202));
         hasBegun = true;
       }
       const run = runLocally({ ...program, hooks: {} }, { ...storage, out: path, signal: closing.signal, onProgress });
@@ -42,26 +46,26 @@ export function servedFromCrawlFolder(folder: Folder, onEnd: (status: CrawlStatu
   const idle = async (): Promise<void> => {};
   const owner = { options: {}, maxCeiling: DEFAULTS.ceiling };
   const backend: Backend = { table, blobs, clock: systemClock, lanes: LOCAL_LANES, owner, launch: idle, remove: idle };
-  const { host, api: rest } = servedFrom(backend, { name: path, onlyCrawl: FOLDER_CRAWL, defaults: DEFAULTS });
+  const { host, api: rest } = servedFrom(backend, { name: path, onlyCrawl: LATEST, defaults: DEFAULTS });
 
   const api = createApp();
-  api.get(`/crawls/${FOLDER_CRAWL}`, async () => Response.json(await source.status()));
+  api.get('/crawls/:id', async () => reply(await latest().status()));
   api.post('/crawls/:id/resume', async ({ req }) => {
     const { options, seeds, retryFailed } = parseRunRequest(await readBody(req), 'resume');
     return begin({ options, seeds }, { resume: true, retryFailed });
   });
   api.post('/crawls', async ({ req }) =>
-    (await readBody(req)).since
-      ? begin({ options: {}, seeds: [] }, { refresh: true } as Storage)
-      : problem(403, ONE_CRAWL),
+    (await readBody(req)).since ? begin({ options: {}, seeds: [] }, { refresh: true }) : problem(403, ONE_CRAWL),
   );
   api.delete('/crawls/:id', () => problem(403, 'To delete this crawl, remove its folder.'));
-  api.all('*', ({ req }) => rest.fetch(req.raw));
+  api.all('*', ({ req: { url, method } }) =>
+    rest.request(url.replace(`/crawls/${LATEST}/`, `/crawls/${folder.latest}/`), { method }),
+  );
 
   async function close(): Promise<void> {
     closing.abort();
     await Promise.all(runs);
     await folder.close();
   }
-  return { host, api, sourceOf: async () => source, close };
+  return { host, api, sourceOf: async () => latest(), close };
 }

@@ -5,6 +5,7 @@ import type { Notice } from '../outcome.js';
 import { batchesOf, type CrawlSource, type Entry } from '../source.js';
 import type { Whereabouts } from '../whereabouts.js';
 import { Auditor, type AuditResult } from './audit.js';
+import { IntactPart } from './intact-part.js';
 import { REPORT_LIMITS, type Sample, sampleOf } from './listing.js';
 
 /** What the report and the console say beyond the status. It takes a walk through every record. */
@@ -15,6 +16,8 @@ export interface Findings extends AuditResult {
   chains: Sample<RedirectChain>;
   /** What keeps the faults from being all that there are. */
   unchecked: Notice[];
+  /** Files of the crawl that cannot be read. Their records are left out. */
+  damaged: string[];
 }
 
 export interface FindingsOptions {
@@ -25,11 +28,12 @@ export interface FindingsOptions {
 }
 
 export async function findingsOf(
-  source: CrawlSource,
+  stored: CrawlSource,
   status: CrawlStatus,
   options: FindingsOptions,
 ): Promise<Findings> {
   const { whereabouts, signal, onBatch } = options;
+  const source = new IntactPart(stored);
   const limits = { maxFaults: REPORT_LIMITS.faults, maxReferrers: REPORT_LIMITS.examples };
   const checker = new Checker(source, status, { anchors: false, ...limits, whereabouts, signal });
   const auditor = new Auditor();
@@ -44,6 +48,7 @@ export async function findingsOf(
     faults: { first: faults.sort((a, b) => b.pageCount - a.pageCount), count: faultCount },
     chains: sampleOf(redirects.sort((a, b) => isFaulty(b) - isFaulty(a) || b.hops.length - a.hops.length)),
     unchecked: [...gaps, ...notes],
+    damaged: [...source.damaged],
     ...auditor.result(),
   };
 }

@@ -1,10 +1,12 @@
 import { reportHtml } from '#console/html.js';
+import { DamagedCrawlError } from '../../model/errors.js';
 import type { CrawlStatus } from '../../model/status.js';
 import { changesOf, type PageChange, withDiff } from '../changes.js';
 import { type Destination, writeTo } from '../destination.js';
 import type { CrawlSource, Entry } from '../source.js';
 import { SOMEWHERE, type Whereabouts } from '../whereabouts.js';
 import { type Findings, findingsOf } from './findings.js';
+import { IntactPart } from './intact-part.js';
 import { type ListedPage, REPORT_LIMITS, type Sample, shortTitle, toListed } from './listing.js';
 
 /** All that a report shows. src/console/report turns it into a page. */
@@ -22,12 +24,19 @@ export interface ReportOptions {
   signal?: AbortSignal;
 }
 
-/** One self-contained HTML file. */
-export function writeReport(source: CrawlSource, to: Destination, options: ReportOptions = {}): Promise<void> {
-  return writeTo(to, reportText(source, options), options.signal);
+/** One self-contained HTML file. Of a damaged crawl it shows what is left, and then rejects, naming the files. */
+export async function writeReport(source: CrawlSource, to: Destination, options: ReportOptions = {}): Promise<void> {
+  let damaged: string[] = [];
+  async function* text(): AsyncGenerator<string> {
+    const report = await reportOf(source, options);
+    damaged = report.findings.damaged;
+    yield* reportHtml(report);
+  }
+  await writeTo(to, text(), options.signal);
+  if (damaged.length > 0) throw new DamagedCrawlError(damaged);
 }
 
-export async function* reportText(source: CrawlSource, options: ReportOptions): AsyncGenerator<string> {
+export async function reportOf(source: CrawlSource, options: ReportOptions): Promise<Report> {
   const { whereabouts = SOMEWHERE, signal } = options;
   const status = await source.status();
   const pages: Report['pages'] = { first: [], count: 0 };
@@ -35,8 +44,8 @@ export async function* reportText(source: CrawlSource, options: ReportOptions): 
     for (const entry of entries) if (pages.count++ < REPORT_LIMITS.pages) pages.first.push(toListed(entry));
   }
   const findings = await findingsOf(source, status, { whereabouts, signal, onBatch });
-  const changes = status.changes ? await firstChanges(source, signal) : [];
-  yield* reportHtml({ status, whereabouts, findings, changes, pages });
+  const changes = status.changes ? await firstChanges(new IntactPart(source), signal) : [];
+  return { status, whereabouts, findings, changes, pages };
 }
 
 async function firstChanges(source: CrawlSource, signal?: AbortSignal): Promise<PageChange[]> {
