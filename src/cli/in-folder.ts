@@ -7,7 +7,7 @@ import { Folder, FolderSource } from '../local/folder.js';
 import { InputError, NotFoundError } from '../model/errors.js';
 import type { CrawlStatus } from '../model/status.js';
 import { hostOf } from '../model/url.js';
-import { inFolder } from '../results/whereabouts.js';
+import { inFolder, type Whereabouts } from '../results/whereabouts.js';
 import { findCrawl } from '../storage/crawls.js';
 import { hasStore } from '../storage/folder-layout.js';
 import type { CrawlRun, RunResult, Target } from './types.js';
@@ -34,7 +34,7 @@ export async function openTarget(path: string, latest = false): Promise<Target> 
   }
   return {
     source,
-    whereabouts: inFolder(path),
+    whereabouts: id === folder.crawl ? inFolder(path) : inUnfinishedRefresh(path),
     askToStop: () => stopCrawl(folder, id),
     follow,
     close: () => folder.close(),
@@ -50,13 +50,24 @@ export async function crawlInFolder(run: CrawlRun): Promise<RunResult> {
   const { runLocally } = await import('../local/run.js');
   const storage = { out, resume, overwrite, retryFailed, since, replay, refresh };
   const status = await runLocally(program, { ...storage, module, signal, onProgress });
-  return { status, whereabouts: inFolder(out), out };
+  const folder = Folder.open(out);
+  const whereabouts = folder.latest === folder.crawl ? inFolder(out) : inUnfinishedRefresh(out);
+  await folder.close();
+  return { status, whereabouts, out };
 }
+
+const inUnfinishedRefresh = (path: string): Whereabouts => ({
+  ...inFolder(path),
+  where: `The refresh is in ${path}, which reads as the earlier crawl until it has finished`,
+});
 
 function folderFor({ firstSeed, flags }: CrawlRun): string {
   const { out, resume, refresh, overwrite } = flags;
   const earlier = flags.since ?? flags.replay;
-  if (earlier !== undefined) return out ?? unusedName(nameAfterCrawl(earlier));
+  if (earlier !== undefined) {
+    if (!hasStore(earlier)) throw new InputError(`${earlier} holds no crawl. Name the folder of the earlier one.`);
+    return out ?? unusedName(nameAfterCrawl(earlier));
+  }
   if (firstSeed) {
     const name = nameAfterUrl(firstSeed.request.url);
     return out ?? (resume || refresh || overwrite ? name : unusedName(name));

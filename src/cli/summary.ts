@@ -15,6 +15,7 @@ const ADVICE: Record<string, string> = {
   'no-auto-links': 'are not followed, as automatic links are off and no handler enqueued them',
   dropped: "were dropped by the crawler's next hook",
   external: 'lead out of the scope, and were only checked',
+  handler: "failed in the crawler's code",
   logout: 'would sign the crawl out',
   robots: 'are forbidden by robots.txt',
   'private-address': 'lead to non-public addresses; --allow-private permits those',
@@ -69,7 +70,7 @@ function hostTable({ hosts, hostCount }: CrawlStatus, most: number): string[] {
 
 /** Beside the commands that the notices name. */
 function nextSteps(status: CrawlStatus, { where, target, resume }: Whereabouts): string[] {
-  const { state, reason, counts, changes, items, waits, options } = status;
+  const { state, reason, counts, changes, items, options } = status;
   const steps = [
     changes && changes.added + changes.changed + changes.removed > 0 && `changes ${target} --diff`,
     items > 0 ? `export ${target} --data --to items.csv` : `export ${target} --to pages.jsonl`,
@@ -77,7 +78,7 @@ function nextSteps(status: CrawlStatus, { where, target, resume }: Whereabouts):
     options.checkAssets && `check ${target}`,
     state === 'running' && `status ${target} --watch`,
     state === 'running' && `stop ${target}`,
-    reason === 'complete' && counts.failed > 0 && waits.length === 0 && `crawl ${resume} --retry-failed`,
+    reason === 'complete' && counts.failed > 0 && !changes && `crawl ${resume} --retry-failed`,
   ];
   return [`${where}. Next:`, ...steps.flatMap((step) => (step ? `  ripplecrawl ${step}` : []))];
 }

@@ -142,13 +142,13 @@ function unfinished(status: CrawlStatus, { resume }: Whereabouts): Notice | unde
 }
 
 /** Only a crawl that has earlier copies to fall back on finishes without a host. */
-function hostsGivenUp({ state, waits }: CrawlStatus, { resume }: Whereabouts): Notice | undefined {
+function hostsGivenUp({ state, waits }: CrawlStatus, { again }: Whereabouts): Notice | undefined {
   if (state !== 'finished' || !waits[0]) return undefined;
   return {
     cause: waits[0].reason,
     text: `The crawl gave up on ${counted(waits.length, 'host')}, whose pages keep their earlier copies and count as unknown.`,
     details: waitLines(waits),
-    command: `ripplecrawl crawl ${resume} --retry-failed`,
+    command: `ripplecrawl crawl ${again}`,
   };
 }
 

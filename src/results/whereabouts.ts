@@ -3,9 +3,11 @@
 export interface Whereabouts {
   /** Such as `The crawl is in docs.example`. */
   where: string;
-  /** The arguments that name it to `export` or `--since`, and those that resume it. */
+  /** The arguments that name it to `export` or `--since`. */
   target: string;
+  /** The arguments with which `crawl` goes on with it, and those with which it crawls again. */
   resume: string;
+  again: string;
 }
 
 /** Double quotes mean the same to sh, cmd.exe and PowerShell, but for these. */
@@ -20,12 +22,23 @@ export function shellWord(word: string, isWindows: boolean = globalThis.process?
 
 export function inFolder(path: string): Whereabouts {
   const word = shellWord(path.startsWith('-') ? `./${path}` : path);
-  return { where: `The crawl is in ${path}`, target: word, resume: `--out ${word} --resume` };
+  return {
+    where: `The crawl is in ${path}`,
+    target: word,
+    resume: `--out ${word} --resume`,
+    again: `--out ${word} --refresh`,
+  };
 }
 
 export function atApi(apiUrl: string, id: string): Whereabouts {
   const api = `--api ${shellWord(apiUrl.replace(/\/$/, ''))}`;
-  return { where: `The crawl's id is ${id}`, target: `${id} ${api}`, resume: `${api} --out ${id} --resume` };
+  const target = `${id} ${api}`;
+  return {
+    where: `The crawl's id is ${id}`,
+    target,
+    resume: `${api} --out ${id} --resume`,
+    again: `--since ${target}`,
+  };
 }
 
 /** For a reader who has to fill in the name. */

@@ -6,7 +6,7 @@ import { FOLDER_CRAWL } from '../../src/storage/folder-layout.js';
 import { crawlKey } from '../../src/storage/keys.js';
 import type { CrawlRow } from '../../src/storage/rows.js';
 import { update } from '../../src/storage/table.js';
-import { cli, crawled, resultsIn, scratch, scratchFile, startCli } from '../support/run.js';
+import { cli, crawled, jsonLines, resultsIn, scratch, scratchFile, startCli } from '../support/run.js';
 import { linksTo, serve } from '../support/site.js';
 
 test('the folder is named after the first seed, and the summary says what to type next', async () => {
@@ -75,6 +75,7 @@ test.each([
   [['--scope', 'site'], /--scope must be host, domain, prefix or any/],
   [['--exclude', 'a(?=b)'], /--exclude.*look-around/],
   [['--header', 'nonsense'], /--header takes the form/],
+  [['--since', 'no-such-folder'], /no-such-folder holds no crawl/],
   [['--resume', '--overwrite'], /one of/],
   [['--seeds', 'no-such-file'], /no-such-file/],
 ])('%j is refused with its cause, and leaves no folder', async (args, message) => {
@@ -106,6 +107,18 @@ test('a folder with no crawl, a damaged one or one of a newer format is refused'
   ]) {
     expect(await cli(...command)).toMatchObject({ code: 2, stderr: expect.stringMatching(/format 99.*Upgrade/) });
   }
+});
+
+test('status shows an unfinished refresh, and check gives it no all-clear, while export reads the earlier crawl', async () => {
+  const site = await serve({ '/': linksTo('/a'), '/a': 'A' });
+  const { out } = await crawled({ seeds: [site.url] });
+  await crawled({ out, refresh: true });
+  site.routes['/a'] = () => undefined;
+  const check = await cli('check', '--out', out, '--refresh', '--max-duration', '1s');
+  expect(check).toMatchObject({ code: 3, stderr: expect.stringContaining('not the whole site') });
+  const [status, exported] = await Promise.all([cli('status', out), cli('export', out, '--state', 'fetched')]);
+  expect(status.stdout).toMatch(/time limit.*reads as the earlier crawl/s);
+  expect(jsonLines(exported.stdout)).toHaveLength(2);
 });
 
 test('--version is that of the package', async () => {

@@ -30,7 +30,7 @@ test.each<[Partial<CrawlStatus>, Options, number, RegExp]>([
   [{}, { minItems: 3 }, 3, /emitted 2 items, and --min-items asks for 3/],
   [{}, { failOn: ['failed'] }, 3, /--fail-on failed: 1 request/],
   [{ changes }, { failOn: ['changes'] }, 3, /7 unchanged, 1 removed.*found 1 change.*changes shop --diff/s],
-  [{ changes, waits: givenUp }, {}, 3, /^Finished without 1 host.*a\.example blocks/s],
+  [{ changes, waits: givenUp }, {}, 3, /^Finished without 1 host.*a\.example blocks.*--out shop --refresh/s],
   [{ state: 'stopped', reason: 'blocked', waits: givenUp }, {}, 3, /4 requests left.*HTTP 403.*--out shop --resume/s],
   [{ state: 'stopped', reason: 'handler', errors }, {}, 3, /shop\.ts:3\) \(20 pages/],
   [{ state: 'stopped', reason: 'ceiling' }, {}, 3, /trap/],

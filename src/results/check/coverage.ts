@@ -11,7 +11,15 @@ import { verdictOn } from './verdict.js';
 const EXAMPLES = 5;
 
 /** The user's own filters, and what `gapsOf` tells of already. */
-const TOLD_ELSEWHERE = new Set(['excluded', 'not-included', 'out-of-scope', 'passed-over', 'robots', 'host-limit']);
+const TOLD_ELSEWHERE = new Set([
+  'excluded',
+  'not-included',
+  'out-of-scope',
+  'passed-over',
+  'robots',
+  'host-limit',
+  'unreachable',
+]);
 
 class Examples {
   count = 0;
