@@ -21,16 +21,18 @@ test('indexes, gzip, plain text and untidy XML give pages at depth 1', async () 
   expect(pages).toHaveLength(6);
 });
 
-test('a sitemap of 50,000 URLs is whole after a kill while it is taken in', async () => {
+test('a sitemap with more URLs than one commit takes is whole after a kill while it is taken in', async () => {
   const site = await serve({ '*': '' });
-  site.routes['/sitemap.xml'] = urlset(...times(50_000, (i) => site.url + i));
+  // A ban gives each of them a record, and saves the requests.
+  site.routes['/robots.txt'] = plainText('User-agent: *\nDisallow: /p');
+  site.routes['/sitemap.xml'] = urlset(...times(12_000, (i) => `${site.url}p${i}`));
   const out = scratch();
-  const { child, done } = startCli(['crawl', site.url, '--sitemaps', '--max-pages', 2, '--out', out]);
+  const { child, done } = startCli(['crawl', site.url, '--sitemaps', '--out', out]);
   await vi.waitUntil(() => site.count('/sitemap.xml'), { timeout: 30_000 });
-  setTimeout(() => child.kill('SIGKILL'), 800);
+  setTimeout(() => child.kill('SIGKILL'), 300);
   await done;
   const { stdout } = await startCli(['crawl', '--resume', '--out', out, '--json']).done;
-  expect(JSON.parse(stdout).counts).toMatchObject({ fetched: 2, pending: 49_999 });
+  expect(JSON.parse(stdout).counts).toMatchObject({ fetched: 1, skipped: 12_000, pending: 0 });
 });
 
 test('a sitemap that never closes its entries loses none of them', async () => {
