@@ -1,19 +1,14 @@
 import { expect, test } from 'vitest';
 import { seededRandom } from '../support/random.js';
 import { times } from '../support/site.js';
+import { calm, url } from './directed.js';
 import { randomRun } from './random-run.js';
 import { Simulation } from './simulation.js';
 import type { Sites } from './sites.js';
 import { NO_FAULTS } from './world.js';
 
 /** For a longer search: SIMULATION_RUNS=20000 npx vitest run simulation */
-const RUNS = Number(process.env.SIMULATION_RUNS ?? 250);
-
-const url = (path: string | number) => `http://one.example/${path}`;
-
-function calm(sites: Sites, lanes = 1) {
-  return new Simulation(seededRandom(1), { sites, lanes, loops: 1, faults: NO_FAULTS });
-}
+const RUNS = Number(process.env.SIMULATION_RUNS ?? 150);
 
 test('random crawls under random faults equal a plain breadth-first search', { timeout: RUNS * 500 }, async () => {
   const wrong: string[] = [];

@@ -39,6 +39,8 @@ export class Simulation {
   /** Warm workers, as Lambda keeps them. */
   #memories: Memory[] = [];
   id = 'crawl0';
+  /** Turns that a worker began and then found to be another's. */
+  turnsLost = 0;
   onCommit?: (segment: Segment) => void;
   #onBug: (error: unknown) => void = () => {};
 
@@ -67,9 +69,13 @@ export class Simulation {
       const memories = this.#memories;
       const memory = memories.pop() ?? new Memory();
       const equip = async () => ({ web: this.traffic.webFor(process, this.setup.hooks?.(process)), memory });
-      await takeTurn(process.ports, message, { timing: this.#timing, equip, onCommit: this.onCommit }).catch(
-        this.#unlessInjected,
-      );
+      let hasBegun = false;
+      const onStart = () => {
+        hasBegun = true;
+      };
+      const worker = { timing: this.#timing, equip, onCommit: this.onCommit, onStart };
+      const isWhole = await takeTurn(process.ports, message, worker).catch(this.#unlessInjected);
+      if (hasBegun && isWhole === false) this.turnsLost++;
       memories.push(memory);
     };
   }
@@ -100,9 +106,9 @@ export class Simulation {
     return this.#run();
   }
 
-  async resume(seeds: Seed[], options: Options) {
+  async resume(seeds: Seed[], options: Options, stopAfterMs?: number) {
     await resumeCrawl(this.#place, { id: this.id, options, seeds });
-    return this.#run();
+    return this.#run(stopAfterMs);
   }
 
   async #run(stopAfterMs?: number) {

@@ -65,7 +65,7 @@ export async function apply(
 
   const [added] = await Promise.all([revisions.save(), saveHosts(context, head, seq)]);
   ledger.tally.found = commit.discovery.finish();
-  await lease.advance(ledger, lines.length);
+  await lease.advance(ledger, lines.filter(({ line }) => line.kind === 'result').length);
   return added;
 }
 

@@ -32,8 +32,8 @@ export function afterDeath(lane: LaneRow, crawl: CrawlRow): LaneRow {
   return { ...lane, deaths, isolation: { remaining: Math.max(remaining, 1), deaths: blamed } };
 }
 
-export function afterCommit(lane: LaneRow, lines: number): LaneRow {
-  const remaining = (lane.isolation?.remaining ?? 0) - lines;
+export function afterCommit(lane: LaneRow, results: number): LaneRow {
+  const remaining = (lane.isolation?.remaining ?? 0) - results;
   const isolation = lane.isolation && remaining > 0 ? { remaining, deaths: lane.isolation.deaths } : undefined;
   return { ...lane, deaths: 0, error: undefined, isolation };
 }

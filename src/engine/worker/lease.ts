@@ -64,13 +64,13 @@ export class Lease {
   }
 
   /** Counts the segment at `seq` and moves past it, in one write. */
-  advance(ledger: Ledger, lines: number): Promise<void> {
+  advance(ledger: Ledger, results: number): Promise<void> {
     const { seq } = this.#lane;
     addCounts(ledger.tally.usage, this.context.meter?.());
     return this.update((lane) =>
       lane.seq > seq
         ? lane
-        : { ...ledger.addTo(lines > 0 ? afterCommit(lane, lines) : lane, this.context.crawl), seq: seq + 1 },
+        : { ...ledger.addTo(results > 0 ? afterCommit(lane, results) : lane, this.context.crawl), seq: seq + 1 },
     );
   }
 
