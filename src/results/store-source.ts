@@ -47,12 +47,13 @@ export class StoreSource implements CrawlSource {
     return this.#inRows(cursor);
   }
 
-  async find(key: string): Promise<Entry | undefined> {
+  /** `unlinked` also finds a page of the earlier crawl that no link leads to any more. */
+  async find(key: string, { unlinked = false } = {}): Promise<Entry | undefined> {
     const row = await getOne<UrlRow>(this.store.table, urlKey(this.id, digest(key)));
     // A route is a page of its own only in a crawl that renders.
-    if (!row && routeOf(key)) return this.find(withoutFragment(key));
+    if (!row && routeOf(key)) return this.find(withoutFragment(key), { unlinked });
     const entry = row && (await this.#entryOf(row.value));
-    return entry?.request.role === 'unlinked' ? undefined : entry;
+    return entry?.request.role === 'unlinked' && !unlinked ? undefined : entry;
   }
 
   read(blob: string, range?: ByteRange): Promise<Buffer> {

@@ -19,7 +19,7 @@ export interface Since {
   folder?: string;
   /** No request is made at all. */
   replay?: boolean;
-  /** This crawl has finished, and the earlier one has been deleted since. So a resume compares nothing. */
+  /** This crawl has finished, and the earlier one has been deleted since. So a resume consults the copies that it kept. */
   isGone?: boolean;
   /** The headers are the earlier crawl's, and so go only where they went there. Its cookies are taken over too. */
   inheritsHeaders?: boolean;
@@ -102,8 +102,9 @@ export interface LaneRow {
   used: Counts;
   /** The last turn left hosts that are not due before this time. */
   idleUntil?: number;
-  /** Workers that died since the last commit, and the last error that one left. */
+  /** Workers that died since a result was last committed, the run of the latest, and the last error that one left. */
   deaths: number;
+  diedInRun?: number;
   error?: string;
   /** Present while requests run singly, to find one that kills its worker. */
   isolation?: { remaining: number; running?: string; deaths: Counts };
@@ -277,6 +278,11 @@ export interface SessionRow {
   /** How often `login` has run, and for which origins. */
   logins?: number;
   origins?: string[];
+  /** The number of the latest login whose session is known to be lost. */
+  lost?: number;
+  /** How often the password has been tried, and how often it had been when a page was last served. */
+  tries?: number;
+  triesWhenServed?: number;
   /** The lane that is running it now, and until when the others wait for that. */
   claim?: { lane: number; until: number };
 }

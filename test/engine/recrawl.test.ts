@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { crawl, openCrawl } from '../../src/index.js';
-import { FolderSource, Folder } from '../../src/local/folder.js';
+import { Folder, FolderSource } from '../../src/local/folder.js';
 import { batchesOf } from '../../src/results/source.js';
 import { cli, crawled, pathOf, resultsIn, scratch, scratchFile } from '../support/run.js';
 import { type Route, redirectTo, serve, times } from '../support/site.js';
@@ -74,7 +74,11 @@ test.each([
   expect(second.at('/queens').text).toBe('Queens');
   Object.assign(site.routes, whole);
   const third = await crawled({ since: second.out, maxDepth: 9, maxPages: 99, maxPagesPerHost: 99 });
-  expect(await changesIn(third.out)).toMatchObject({ '/hives': 'unchanged', '/queens': 'unchanged', '/wax': 'unchanged' });
+  expect(await changesIn(third.out)).toMatchObject({
+    '/hives': 'unchanged',
+    '/queens': 'unchanged',
+    '/wax': 'unchanged',
+  });
 });
 
 test('a host that stays away keeps its pages as unknown, and the crawl finishes', async () => {
@@ -98,6 +102,21 @@ test('a home page that has become a login form stops a refresh, and the folder s
   isIn = true;
   expect(await crawl(night)).toMatchObject({ reason: 'complete', changes: { unchanged: 21, removed: 0 } });
   expect(readdirSync(night.out).filter((name) => !name.includes('.mdb'))).toEqual(['ripplecrawl-2']);
+});
+
+test('a finished refresh that is resumed compares with the copies that it kept', async () => {
+  const site = await apiary();
+  const { out } = await crawled({ seeds: [site.url] });
+  await crawl({ out, refresh: true, maxPages: 1 });
+  site.routes['/honey'] = article('Honey, dearer');
+  site.routes['/hives'] = article('Hives');
+  await crawl({ out, resume: true, maxPages: 99 });
+  expect(await changesIn(out)).toMatchObject({
+    '/': 'unchanged',
+    '/honey': 'changed',
+    '/wax': 'unchanged',
+    '/queens': 'removed',
+  });
 });
 
 test('with maxAge a page is asked for only once its last confirmation is that old', async () => {

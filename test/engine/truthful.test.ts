@@ -77,13 +77,20 @@ test('handlers that throw on every page stop the crawl early, with their errors 
     if (page.depth > 0) throw new Error(`No price on ${page.url}`);
   };
   const { status } = await crawled({ seeds: [site.url], visit });
-  expect(status).toMatchObject({ state: 'stopped', reason: 'handler', errors: [{ message: expect.stringContaining('No price') }] });
+  expect(status).toMatchObject({
+    state: 'stopped',
+    reason: 'handler',
+    errors: [{ message: expect.stringContaining('No price') }],
+  });
   expect(site.pageHits().length).toBeLessThan(200);
 });
 
 test('a page that kills the process ends as one failure', async () => {
   const site = await serve({ '/': linksTo('/before', '/bomb', '/after'), '*': linksTo() });
-  const module = scratchFile('bomb.mjs', `export default { visit: ({ page }) => page.url.endsWith('bomb') && process.exit(9) };`);
+  const module = scratchFile(
+    'bomb.mjs',
+    `export default { visit: ({ page }) => page.url.endsWith('bomb') && process.exit(9) };`,
+  );
   const out = scratch();
   for (let runs = 0; runs < 10; runs++) {
     if ((await cli('crawl', site.url, '--out', out, '--resume', '--crawler', module)).code === 0) break;

@@ -15,7 +15,10 @@ export function calm(sites: Sites, lanes = 1, more: Partial<Setup> = {}) {
 /** A home page that links to so many others. */
 export function star(size: number, page: Partial<SimPage> = {}, host = 'one'): Sites {
   const leaves = times(size, (i) => url(i, host));
-  return new Map([[url('', host), { ms: 1, links: leaves }], ...leaves.map((leaf) => [leaf, { ms: 20, links: [], ...page }] as const)]);
+  return new Map([
+    [url('', host), { ms: 1, links: leaves }],
+    ...leaves.map((leaf) => [leaf, { ms: 20, links: [], ...page }] as const),
+  ]);
 }
 
 /** Names a call to the store by what it touches, such as `swap urls` or `create segments`. */

@@ -6,7 +6,14 @@ import { atStep, calm, fetchedIn, star, stepOf, url } from './directed.js';
 import type { Sites } from './sites.js';
 import { InjectedError, LEASE_MS } from './world.js';
 
-const STEPS_OF_A_COMMIT = ['create segments', 'swap urls', 'put frontier', 'swap hosts', 'swap lanes', 'delete frontier'];
+const STEPS_OF_A_COMMIT = [
+  'create segments',
+  'swap urls',
+  'put frontier',
+  'swap hosts',
+  'swap lanes',
+  'delete frontier',
+];
 
 const twoLevels = (): Sites =>
   new Map([...star(4), ...times(4, (i) => [url(i), { ms: 5, links: [url(`deep${i}`), url(i, 'two')] }] as const)]);
@@ -113,5 +120,7 @@ test('a site that links to far more than a run can use fills the frontier only s
   const simulation = calm(sites, 1, { timing: { segmentLines: 1 } });
   const { status } = await simulation.start([url('')], { ceiling: 7, hostConcurrency: 1 });
   expect(status).toMatchObject({ reason: 'ceiling', counts: { fetched: 7, pending: 12_000 } });
-  expect((await simulation.resume([], { ceiling: 100_000, maxPages: 30_000 }, 2000)).status.counts.pending).toBeGreaterThan(35_000);
+  expect(
+    (await simulation.resume([], { ceiling: 100_000, maxPages: 30_000 }, 2000)).status.counts.pending,
+  ).toBeGreaterThan(35_000);
 });

@@ -1,11 +1,8 @@
 import { expect, test } from 'vitest';
-import { seededRandom } from '../support/random.js';
 import { times } from '../support/site.js';
 import { calm, url } from './directed.js';
 import { randomRun } from './random-run.js';
-import { Simulation } from './simulation.js';
 import type { Sites } from './sites.js';
-import { NO_FAULTS } from './world.js';
 
 /** For a longer search: SIMULATION_RUNS=20000 npx vitest run simulation */
 const RUNS = Number(process.env.SIMULATION_RUNS ?? 150);

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import type { LaneRow } from '../../src/storage/rows.js';
 import { calm, fetchedIn, star, url } from './directed.js';
 
 const WIDE = { hostConcurrency: 64, concurrency: 8 };
@@ -15,7 +16,8 @@ test('eight lanes crawl one host over six times as fast as one, and keep to its 
 test('with the default limit a host stays in one lane', async () => {
   const simulation = calm(star(50), 8);
   await simulation.start([url('')], {});
-  expect(simulation.world.holders.size).toBe(1);
+  const lanes = await simulation.world.table.query<LaneRow>({ pk: 'crawl0#lanes', limit: 8 });
+  expect(lanes.filter(({ value }) => value.tally.requests > 0)).toHaveLength(1);
 });
 
 test.each([

@@ -20,7 +20,8 @@ function spell({ traffic, world }: Simulation, nth: number, ms: number, answer: 
   };
 }
 
-const chain = (size: number): Sites => new Map(times(size, (i) => [url(i), { ms: 5, links: i + 1 < size ? [url(i + 1)] : [] }]));
+const chain = (size: number): Sites =>
+  new Map(times(size, (i) => [url(i), { ms: 5, links: i + 1 < size ? [url(i + 1)] : [] }]));
 
 test.each([
   ['no answer', AWAY],
@@ -35,7 +36,12 @@ test.each([
   const simulation = calm(star(60));
   spell(simulation, 20, 60_000, answer);
   const { records, status } = await simulation.start([url('')], { scope: 'host' });
-  expect(status).toMatchObject({ reason: 'complete', counts: { fetched: 61, failed: 0, redirected: 0 }, items: 61, waits: [] });
+  expect(status).toMatchObject({
+    reason: 'complete',
+    counts: { fetched: 61, failed: 0, redirected: 0 },
+    items: 61,
+    waits: [],
+  });
   expect(records.filter(({ attempts }) => attempts !== 1)).toEqual([]);
   expect(simulation.traffic.controls.length).toBeLessThan(20);
 });
@@ -51,21 +57,35 @@ test('a host that stays away leaves its pages pending, holds up no other host, a
   const simulation = calm(new Map([...star(200), ...deep]));
   spell(simulation, 10, Infinity, AWAY, /one/);
   const { status, records } = await simulation.start([url(''), url(0, 'two')], { maxWait: '1m', lookAhead: 0 });
-  expect(status).toMatchObject({ state: 'stopped', reason: 'unreachable', waits: [{ host: 'one.example', givenUp: true }] });
+  expect(status).toMatchObject({
+    state: 'stopped',
+    reason: 'unreachable',
+    waits: [{ host: 'one.example', givenUp: true }],
+  });
   expect(records.filter(({ url, state }) => url.includes('one') && state === 'failed')).toEqual([]);
   expect(simulation.traffic.log.find((request) => request.url === url(5, 'two'))?.start).toBeLessThan(1_020_000);
   simulation.traffic.intercept = undefined;
-  expect((await simulation.resume([], {})).status).toMatchObject({ reason: 'complete', counts: { fetched: 207 }, waits: [] });
+  expect((await simulation.resume([], {})).status).toMatchObject({
+    reason: 'complete',
+    counts: { fetched: 207 },
+    waits: [],
+  });
 });
 
 test('new hosts are waited for while the network is away, and a mistyped one is not', async () => {
   const hosts = times(30, (i) => url('', `host${i}`));
-  const sites: Sites = new Map([[url(''), { ms: 1, links: hosts }], ...hosts.map((host) => [host, { ms: 1, links: [] }] as const)]);
+  const sites: Sites = new Map([
+    [url(''), { ms: 1, links: hosts }],
+    ...hosts.map((host) => [host, { ms: 1, links: [] }] as const),
+  ]);
   const simulation = calm(sites);
   const { traffic, world } = simulation;
-  traffic.intercept = (asked) => (asked.includes('host7.') || (traffic.log[0]?.end < world.time.now && world.time.now < 1_020_000) ? AWAY : undefined);
+  traffic.intercept = (asked) =>
+    asked.includes('host7.') || (traffic.log[0]?.end < world.time.now && world.time.now < 1_020_000) ? AWAY : undefined;
   const { status, records } = await simulation.start([url('')], {});
-  expect(records.filter(({ state }) => state !== 'fetched')).toMatchObject([{ url: url('', 'host7'), reason: 'connection' }]);
+  expect(records.filter(({ state }) => state !== 'fetched')).toMatchObject([
+    { url: url('', 'host7'), reason: 'connection' },
+  ]);
   expect(status.reason).toBe('complete');
   expect(status.durationMs).toBeLessThan(60_000);
 });
@@ -73,7 +93,10 @@ test('new hosts are waited for while the network is away, and a mistyped one is 
 test('a long pause that one URL asks for costs only that URL, and one that all ask for stops the crawl', async () => {
   const one = calm(star(30));
   spell(one, 0, Infinity, pause(3600), /\/7$/);
-  expect((await one.start([url('')], {})).status).toMatchObject({ counts: { fetched: 30 }, reasons: { 'retry-after': 1 } });
+  expect((await one.start([url('')], {})).status).toMatchObject({
+    counts: { fetched: 30 },
+    reasons: { 'retry-after': 1 },
+  });
 
   const all = calm(star(30));
   spell(all, 10, Infinity, pause(3600));
@@ -142,7 +165,9 @@ test('a password that is refused is tried three times', async () => {
 
 test('slow hosts leave room for a quick one', async () => {
   const slow = times(20, (i) => star(50, { ms: 8000 }, `slow${i}`));
-  const simulation = calm(new Map([...slow.flatMap((site) => [...site]), ...star(300)]), 1, { timing: { segmentLines: 500 } });
+  const simulation = calm(new Map([...slow.flatMap((site) => [...site]), ...star(300)]), 1, {
+    timing: { segmentLines: 500 },
+  });
   await simulation.start([...times(20, (i) => url('', `slow${i}`)), url('')], {}, 7000);
   expect(simulation.traffic.log.filter((request) => request.url.includes('//one'))).toHaveLength(301);
 });

@@ -251,9 +251,8 @@ export class Errands {
         return;
       }
       const failure = await web.login?.(origin, access);
-      await session.endLogin(failure || signal.aborted ? undefined : origin);
+      await session.endLogin(failure || signal.aborted ? undefined : origin, !failure || !isSilence(failure));
       signal.throwIfAborted();
-      if (!failure || !isSilence(failure)) session.loginsInVain++;
       if (!failure) return;
       const likeness: Likeness = { kind: isSilence(failure) ? 'silent' : 'logged-out' };
       const spoiled = health.begin({ url: `${origin}/`, likeness, message: failure.message }, clock.now());

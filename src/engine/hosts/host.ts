@@ -101,7 +101,12 @@ export class Host {
     this.counts = saved?.counts ?? {};
     this.pages = (this.counts.fetched ?? 0) + pagesElsewhere;
     this.hasCheck = saved?.hasCheck ?? false;
-    this.pace = new Pace(clock, connectionsOf(crawl, this.slot), () => this.gapMs, saved?.pace);
+    this.pace = new Pace(
+      clock,
+      connectionsOf(crawl, this.slot),
+      () => this.gapMs,
+      saved && { ...saved.pace, strain: isSameRun ? saved.pace.strain : 0 },
+    );
     const health = saved?.health ?? { suspects: [], harmless: [], controls: home?.health?.controls ?? [] };
     this.health = new Health(
       toMs(crawl.settings.maxWait),

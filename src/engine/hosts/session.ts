@@ -11,7 +11,7 @@ import type { Context } from '../context.js';
 /** More would risk the account. */
 const LOGINS_IN_VAIN = 3;
 
-type Shared = Pick<SessionRow, 'pauses' | 'logins' | 'origins' | 'claim'>;
+type Shared = Omit<SessionRow, keyof SavedCookies | 'headersRun'>;
 
 /** What the lanes share of one registrable domain: its cookies, its login, and the pauses that its hosts ask for. */
 export class Session {
@@ -19,13 +19,9 @@ export class Session {
   isLoggingIn = false;
   /** Another lane is logging in, and is not to be asked about it before this. */
   askAt = 0;
-  /** Logins since a page was last served. */
-  loginsInVain = 0;
   #shared: Shared = {};
   #version = 0;
   #hasUnsaved = false;
-  /** The number of the login whose session is known to be lost. */
-  #lost?: number;
   #syncing: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -49,7 +45,13 @@ export class Session {
   }
 
   get mayLogIn(): boolean {
-    return this.loginsInVain < LOGINS_IN_VAIN;
+    const { tries = 0, triesWhenServed = 0 } = this.#shared;
+    return tries - triesWhenServed < LOGINS_IN_VAIN;
+  }
+
+  /** A page was served, so the last login was good. */
+  served(): void {
+    if (this.#shared.tries !== this.#shared.triesWhenServed) this.#set({ triesWhenServed: this.#shared.tries });
   }
 
   pauseOf(host: string): number {
@@ -57,21 +59,20 @@ export class Session {
   }
 
   pause(host: string, until: number): void {
-    this.#shared.pauses = this.#laterPauses({ [host]: until });
-    this.#hasUnsaved = true;
+    this.#set({ pauses: this.#laterPauses({ [host]: until }) });
   }
 
   /** A request of this session was sent to sign in. Returns whether a login may help. */
   lose(logins: number): boolean {
-    if (logins === this.logins && this.mayLogIn) this.#lost = logins;
-    return logins < this.logins || this.#lost === logins;
+    if (logins === this.logins && this.mayLogIn) this.#set({ lost: logins });
+    return logins < this.logins || this.#shared.lost === logins;
   }
 
   /** The origin to log in at before a host with these seeds is asked for anything, if any. */
   loginDue(seeds: SeedOrigin[]): string | undefined {
     const { origins = [] } = this.#shared;
     const first = seeds.find(({ origin }) => !origins.includes(origin));
-    return first?.origin ?? (this.#lost === this.logins ? (seeds[0]?.origin ?? origins[0]) : undefined);
+    return first?.origin ?? (this.#shared.lost === this.logins ? (seeds[0]?.origin ?? origins[0]) : undefined);
   }
 
   /** Returns whether this lane is the one to log in. It is not if another has done so meanwhile, or is at it. */
@@ -85,11 +86,11 @@ export class Session {
     return this.#shared.claim?.lane === lane && this.loginDue(seeds) !== undefined;
   }
 
-  /** `origin` is absent if the login failed. */
-  async endLogin(origin?: string): Promise<void> {
-    const logins = this.logins + 1;
-    const origins = (): string[] => [...new Set([...(this.#shared.origins ?? []), ...(origin ? [origin] : [])])];
-    await this.#update(false, () => (origin ? { claim: undefined, logins, origins: origins() } : { claim: undefined }));
+  /** `origin` is absent if the login failed. `wasTried`: the site saw the password. */
+  async endLogin(origin: string | undefined, wasTried: boolean): Promise<void> {
+    const { logins = 0, tries = 0, origins = [] } = this.#shared;
+    const success = origin && { logins: logins + 1, origins: [...new Set([...origins, origin])] };
+    await this.#update(false, () => ({ claim: undefined, tries: tries + Number(wasTried), ...success }));
   }
 
   /** Starts from the cookies of the earlier crawl. */
@@ -102,13 +103,25 @@ export class Session {
     if (!row || row.version <= this.#version) return;
     this.#version = row.version;
     if (row.value.headersRun !== this.context.crawl.headersRun) return;
-    const { pauses, logins, origins, claim } = row.value;
+    const { cookies, storage, changedAt, headersRun, ...shared } = row.value;
+    const higher = (name: 'lost' | 'triesWhenServed'): number | undefined =>
+      Math.max(shared[name] ?? 0, this.#shared[name] ?? 0) || undefined;
     this.cookies.load(row.value);
-    this.#shared = { pauses: this.#laterPauses(pauses), logins, origins, claim };
+    this.#shared = {
+      ...shared,
+      pauses: this.#laterPauses(shared.pauses),
+      lost: higher('lost'),
+      triesWhenServed: higher('triesWhenServed'),
+    };
   }
 
   save(): Promise<void> {
     return this.#update(false, () => (this.hasUnsaved ? {} : undefined));
+  }
+
+  #set(changes: Shared): void {
+    this.#shared = { ...this.#shared, ...changes };
+    this.#hasUnsaved = true;
   }
 
   #laterPauses(more: Record<string, number> = {}): Record<string, number> {
@@ -125,15 +138,15 @@ export class Session {
         if (!isCurrent) this.adopt(await getOne<SessionRow>(table, this.key));
         const changes = change();
         if (!changes) return;
-        const [version, { pauses }] = [this.#version + 1, this.#shared];
+        const [version, written] = [this.#version + 1, this.#shared];
         const write = async (saved: SavedCookies): Promise<boolean> => {
           const value: SessionRow = { ...saved, ...this.#shared, ...changes, headersRun: crawl.headersRun };
           return (await table.swap([{ ...this.key, value, version }]))[0] === true;
         };
         if (!(await this.cookies.saveWith(write))) continue;
-        if (version >= this.#version) Object.assign(this.#shared, changes);
+        this.#hasUnsaved = written !== this.#shared;
+        if (version >= this.#version) this.#shared = { ...this.#shared, ...changes };
         this.#version = Math.max(this.#version, version);
-        this.#hasUnsaved = pauses !== this.#shared.pauses;
         return;
       }
     };

@@ -136,7 +136,7 @@ function rowsToOpen({ id, lanes, run, since }: CrawlRow, seeds: StoredSeeds, mor
   const seedJobs = seeds.lists.map(({ blob, isForced }, i): Job => {
     return { kind: 'seeds', blob, round: run * ROUNDS_PER_RUN, step: i === 0 || isForced ? 'both' : 'register' };
   });
-  const closing: ClosingJob[] = since && !since.replay && !since.isGone ? [{ kind: 'sample' }, { kind: 'sweep' }] : [];
+  const closing: ClosingJob[] = since && !since.replay ? [{ kind: 'sample' }, { kind: 'sweep' }] : [];
   return [
     ...seeds.lists.map(({ blob }) => ({ ...seedListKey(id, blob), value: { blob }, version: 1 })),
     ...[...seedJobs, ...more].flatMap((job, i) => toChunks(id, `run${run}`, openingQueue(i % lanes), job)),

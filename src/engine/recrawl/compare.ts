@@ -63,6 +63,13 @@ export async function compared(
   if (!page) line.change = line.state === 'fetched' ? 'added' : 'unchanged';
   else if (line.state !== 'fetched') line.change = 'removed';
   else line.change = (await isSame(context, draft, page)) ? 'unchanged' : 'changed';
+  // Held against the crawl's own copy, a forced page is still what it was to the crawl before.
+  const isStill =
+    context.crawl.since?.isGone &&
+    line.change === 'unchanged' &&
+    line.was.state === line.state &&
+    line.was.change !== 'unknown';
+  if (isStill) return { ...draft, line: Object.assign(line, { change: line.was.change }) };
   return page && line.change !== 'unchanged' ? withBefore(draft, page) : draft;
 }
 

@@ -166,7 +166,7 @@ export class Attempt {
     };
     if (control && !url.method && !url.headers && !host.health.state.trouble) host.health.addControl(url.url, control);
     const spoiled = isChecked ? [] : host.health.hear(heard, this.context.clock.now());
-    if (asPage && !host.needsCheck) host.session.loginsInVain = 0;
+    if (asPage && !host.needsCheck) host.session.served();
     this.errands.noteHealth(host, spoiled);
   }
 

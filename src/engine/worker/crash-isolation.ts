@@ -19,11 +19,12 @@ export const CRASH: Failure = {
 };
 
 /** A resume gives a lane that failed the crawl a new chance. */
-export const isBroken = (lane: LaneRow, crawl: CrawlRow): boolean =>
-  lane.deaths >= DEATHS_TO_FAIL && (lane.lease?.until ?? 0) > crawl.runStartedAt;
+export const isBroken = ({ deaths, diedInRun }: LaneRow, { run }: CrawlRow): boolean =>
+  deaths >= DEATHS_TO_FAIL && diedInRun === run;
 
-export function afterDeath(lane: LaneRow, crawl: CrawlRow): LaneRow {
-  const deaths = lane.deaths < DEATHS_TO_FAIL || isBroken(lane, crawl) ? lane.deaths + 1 : 1;
+export function afterDeath(before: LaneRow, crawl: CrawlRow): LaneRow {
+  const lane = { ...before, diedInRun: crawl.run };
+  const deaths = before.deaths < DEATHS_TO_FAIL || isBroken(before, crawl) ? before.deaths + 1 : 1;
   if (lane.lease?.abandoned)
     return { ...lane, deaths, isolation: lane.isolation && { ...lane.isolation, running: undefined } };
   if (deaths < DEATHS_TO_OPEN && !lane.isolation) return { ...lane, deaths };

@@ -76,16 +76,12 @@ export class Lease {
 
   /** Ends the turn, which hands back what is left of its quota. */
   async release(idleUntil: number | undefined): Promise<void> {
-    const { crawl, meter } = this.context;
-    const usage = meter?.();
-    // On a laptop each death ends a run. The next one only closes that turn, which does not show that the lane can work.
-    const wasOfThisRun = crawl.grants[this.context.lane]?.run === crawl.run;
+    const usage = this.context.meter?.();
     await this.#write((lane) => ({
       ...lane,
       lease: undefined,
       endedTurn: lane.turn,
       idleUntil,
-      deaths: wasOfThisRun ? 0 : lane.deaths,
       isolation: lane.isolation && { ...lane.isolation, running: undefined },
       tally: { ...lane.tally, usage: addCounts({ ...lane.tally.usage }, usage) },
     }));

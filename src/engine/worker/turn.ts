@@ -44,7 +44,9 @@ export async function takeTurn(ports: Ports, message: TurnMessage, worker: Worke
   if (!crawl || grant?.turn !== message.turn) return false;
   const { web, memory } = await worker.equip(crawl);
   const { since } = crawl;
-  const earlier = since && !since.isGone ? new EarlierCrawl(ports.earlierStore ?? ports, since.id) : undefined;
+  const earlier = since?.isGone
+    ? new EarlierCrawl(ports, crawl.id)
+    : since && new EarlierCrawl(ports.earlierStore ?? ports, since.id);
   if (!crawl.ended && !crawl.wanted) await earlier?.crawl();
   const context: Context = {
     ...ports,
