@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import { Fragment, type VNode } from 'preact';
 import type { CrawlStatus } from '../../model/status.js';
 import type { Fault, Hop, RedirectChain, Referrer } from '../../results/check/faults.js';
 import { counted, readableUrl } from '../../results/figures.js';
@@ -21,22 +21,36 @@ function Hops({ hops }: { hops: Hop[] }): VNode {
 }
 
 /** Behind a redirect, the page holds another URL than the broken one, and that is the link to mend. */
-function LinkingPage({ link: { page, text, via } }: { link: Referrer }): VNode {
+function LinkingPage({ page, links }: { page: string; links: Referrer[] }): VNode {
+  const distinct = new Map(links.map((link) => [`${link.via?.[0]?.url} ${link.text}`, link]));
   return (
     <li>
-      <Url url={page} />{' '}
-      {text && (
-        <q class="quiet">
-          <bdi>{text}</bdi>
-        </q>
-      )}
-      {via && via.length > 0 && (
-        <div class="via quiet">
-          links to <Hops hops={via} />
-        </div>
-      )}
+      <Url url={page} />
+      {[...distinct].map(([key, { text, via = [] }]) => (
+        <Fragment key={key}>
+          {' '}
+          {text && (
+            <q class="quiet">
+              <bdi>{text}</bdi>
+            </q>
+          )}
+          {via.length > 0 && (
+            <div class="via quiet">
+              links to <Hops hops={via} />
+            </div>
+          )}
+        </Fragment>
+      ))}
     </li>
   );
+}
+
+function LinkedFrom({ fault: { from, pageCount } }: { fault: Fault }): VNode {
+  if (from.length === 0) return <span class="quiet">No page: it is a seed, or in a sitemap</span>;
+  const items = [...new Set(from.map(({ page }) => page))].map((page) => (
+    <LinkingPage key={page} page={page} links={from.filter((link) => link.page === page)} />
+  ));
+  return <FirstAndMore items={items} count={pageCount} />;
 }
 
 const FAULT_COLUMNS: Column<Fault>[] = [
@@ -52,15 +66,7 @@ const FAULT_COLUMNS: Column<Fault>[] = [
       </>
     ),
   },
-  {
-    name: 'Linked from',
-    cell: ({ from, pageCount }) =>
-      from.length === 0 ? (
-        <span class="quiet">No page: it is a seed, or in a sitemap</span>
-      ) : (
-        <FirstAndMore items={from.map((link, i) => <LinkingPage key={i} link={link} />)} count={pageCount} />
-      ),
-  },
+  { name: 'Linked from', cell: (fault) => <LinkedFrom fault={fault} /> },
 ];
 
 const CHAIN_ENDS: Record<RedirectChain['end'], [string, Tone]> = {
