@@ -10,6 +10,7 @@ import { filterOf } from '../results/export/filters.js';
 import type { ExportPlan } from '../results/export/options.js';
 import { formsFor, recordWith } from '../results/export/rows.js';
 import type { CrawlSource, Entry } from '../results/source.js';
+import type { StoreSource } from '../results/store-source.js';
 import { toStoredPage } from '../results/stored-page.js';
 import { explain } from '../results/why.js';
 import { exportParameters, planOf, splitAtCommas, switchParameter } from './export-query.js';
@@ -26,10 +27,13 @@ const PAGE_PARAMETERS = {
 };
 const facetParameter = z.array(z.string()).describe('Only records with one of these values').optional();
 
-async function findEntry(source: CrawlSource, { url, key }: { url?: string; key?: string }): Promise<Entry> {
+async function findEntry(
+  source: StoreSource,
+  { url, key, unlinked }: { url?: string; key?: string; unlinked?: boolean },
+): Promise<Entry> {
   const wanted = key ?? (url && toSeed(url).request.url);
   if (!wanted) throw new InputError('Name the page, with the parameter url or key');
-  const entry = await source.find(wanted);
+  const entry = await source.find(wanted, { unlinked });
   if (!entry) throw new NotFoundError(`The crawl has no record of ${quote(wanted)}`);
   return entry;
 }
@@ -130,7 +134,7 @@ export const PAGE_ROUTES: Route[] = [
         return { changes: items, ...rest };
       }
       const source = await sourceOf(call);
-      const entry = await findEntry(source, { url, key });
+      const entry = await findEntry(source, { url, key, unlinked: true });
       return { changes: (await filterOf(source, search))(entry) ? [await describe(source, entry)] : [], searched: 1 };
     },
   }),

@@ -17,12 +17,14 @@ async function crawledAtApi() {
   const backend = await openLocalBackend({ table: new MemoryTable(), blobs: new MemoryBlobs() }, { owner });
   onTestFinished(backend.close);
   const app = createApi(backend);
-  const body = JSON.stringify({ seeds: [site.url], exclude: ['skip'] });
-  const { id } = await (await app.request('/crawls', { method: 'POST', body })).json();
-  const get = async (path: string) => app.request(`/crawls/${id}${path}`);
-  const json = async (path: string) => (await get(path)).json();
-  await vi.waitUntil(async () => (await json('')).state !== 'running', 30_000);
-  return { site, backend, get, json };
+  async function run(options: object) {
+    const { id } = await (await app.request('/crawls', { method: 'POST', body: JSON.stringify(options) })).json();
+    const get = async (path: string) => app.request(`/crawls/${id}${path}`);
+    const json = async (path: string) => (await get(path)).json();
+    await vi.waitUntil(async () => (await json('')).state !== 'running', 30_000);
+    return { id, get, json };
+  }
+  return { site, backend, run, ...(await run({ seeds: [site.url], exclude: ['skip'] })) };
 }
 
 test('pages are found by words in any script and by filters, the second time too', async () => {
@@ -56,6 +58,16 @@ test('changes come in pages, and one page has its diff on demand', async () => {
   const rest = await json(`/changes?cursor=${first.next}`);
   expect(new Set([...first.changes, ...rest.changes].map(pathOf)).size).toBe(8);
   expect((await json(`/changes?url=${site.url}p3&diff=true`)).changes[0].diff).toContain('\n+# Pears\n');
+});
+
+test('a page that no link reaches any more has a diff too', async () => {
+  const { id, run, site } = await crawledAtApi();
+  site.routes['/'] = String(site.routes['/']).replace('href="/p3"', '');
+  const { json } = await run({ since: id });
+  expect((await json('/changes?change=removed')).changes).toMatchObject([
+    { url: `${site.url}p3`, title: 'Ripe PEARS' },
+  ]);
+  expect((await json(`/changes?url=${site.url}p3&diff=true`)).changes[0].diff).toContain('\n-# Pears\n');
 });
 
 test('an export is downloaded, on a stack by way of a blob', async () => {
