@@ -11,4 +11,11 @@ export interface Reply {
   /** Of a redirect: absolute. */
   location?: string;
   retryAfterMs?: number;
+  /** A browser ran the page. */
+  isRendered?: true;
+  /**
+   * The URL gave a page a moment ago. Now it gives this, and so did the data that the page was loading. That is as
+   * good as a control page's proof of a block or a lost login.
+   */
+  isInterruption?: true;
 }
