@@ -148,5 +148,3 @@ export async function launchIfOverdue(backend: Backend, crawl: CrawlRow): Promis
   if (crawl.ended || backend.clock.now() - crawl.runStartedAt < LAUNCH_OVERDUE_MS) return crawl;
   return (await tryLaunch(backend, crawl)) ? crawl : (await readCrawl(backend.table, crawl.id)).value;
 }
-
-export { isBeingDeleted };

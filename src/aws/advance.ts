@@ -1,5 +1,6 @@
 import { deleteCrawl } from '../engine/loop/lifecycle.js';
-import { lookAheadOf, tick } from '../engine/loop/tick.js';
+import { tick } from '../engine/loop/tick.js';
+import { lookAheadOf } from '../engine/run-limits.js';
 import { addCounts, sum } from '../model/counts.js';
 import { findCrawl, readLanes } from '../storage/crawls.js';
 import { crawlKey } from '../storage/keys.js';

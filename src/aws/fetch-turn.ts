@@ -61,7 +61,7 @@ export async function fetchTurn(stack: Stack, message: TurnMessage, deadline: nu
     logger.info(isStale ? 'Turn is stale or taken over' : 'Turn ended', { ...message, ...states });
   } catch (error) {
     if (!(error instanceof InputError) || run === undefined) throw error;
-    // The stack is set up wrongly, and every other fetcher would meet the same.
+    // The stack is set up wrongly, or the earlier crawl is gone. Every other fetcher would meet the same.
     await endCrawl(ports, message.crawl, run, { state: 'failed', reason: 'error', message: error.message });
   } finally {
     clearInterval(watch);
