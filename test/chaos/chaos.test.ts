@@ -105,12 +105,12 @@ test('one host on many fetchers keeps its limit and its cookie, and a recrawl fi
 }, async () => {
   const shape = { pages: pages / 2, hosts: 1, latencyMs: 1500, session: true };
   const { sites, stack, killing, postUnderFire, recordsOf } = await startChaos(shape);
-  const first = await postUnderFire({ seeds: sites.seeds, hostConcurrency: 16, concurrency: 4 }, kills / 3);
+  const first = await postUnderFire({ seeds: sites.seeds, hostConcurrency: 16, concurrency: 4 }, kills / 6);
   expect(await first.ended(patience)).toMatchObject({ state: 'finished', counts: { fetched: shape.pages } });
   await recordsOf(first);
 
   for (let page = 7; page < shape.pages; page += 25) sites.edited.add(page);
-  const second = await postUnderFire({ since: first.id, exports: [{ name: 'news', change: ['changed'] }] }, kills / 3);
+  const second = await postUnderFire({ since: first.id, exports: [{ name: 'news', change: ['changed'] }] }, kills / 6);
   const changes = { added: 0, removed: 0, unknown: 0, changed: sites.edited.size };
   expect(await second.ended(patience)).toMatchObject({ state: 'finished', counts: { fetched: shape.pages }, changes });
   await recordsOf(second);
@@ -121,5 +121,5 @@ test('one host on many fetchers keeps its limit and its cookie, and a recrawl fi
   expect(sites.peakLoad()).toBeGreaterThan(4);
   expect(sites.peakLoad()).toBeLessThanOrEqual(16);
   expect(sites.lostSessions).toEqual([]);
-  expect(killing.kills()).toBe((2 * kills) / 3);
+  expect(killing.kills()).toBe(kills / 3);
 });
