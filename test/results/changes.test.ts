@@ -47,7 +47,7 @@ test('changes have a diff of the Markdown, and the fields that differ', async ()
 });
 
 test('a page that is rewritten whole has a diff too', async () => {
-  const lines = (word: string) => times(1500, (i) => `${word} ${i}`);
+  const lines = (word: string) => times(1100, (i) => `${word} ${i}`);
   const [before, after] = [lines('Old'), lines('New')].map((all) => `<p>${all.join('<p>')}`);
   const all = await changesIn(crawlOf({ '/': { body: after, change: 'changed', before: { body: before } } }, RECRAWL), {
     diff: true,

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { crawl } from '../../src/index.js';
+import { crawl, openCrawl } from '../../src/index.js';
 import { cli, crawled, jsonLines, pathOf, scratch } from '../support/run.js';
 import { linksTo, serve } from '../support/site.js';
 import { filesIn } from './support.js';
@@ -12,18 +12,20 @@ test('after a refresh, the command line shows the changes and a sync follows the
     '*': ({ path }) => `<p>${path} costs four coins\u001b`,
   });
   const [out, notes] = [scratch(), scratch()];
-  async function night() {
-    await crawl({ seeds: [site.url], maxAttempts: 1, out, refresh: true });
-    return (await cli('export', out, '--to', notes, '--sync')).stderr;
-  }
-  await night();
+  const refresh = () => crawl({ seeds: [site.url], maxAttempts: 1, out, refresh: true });
+  await refresh();
+  const first = await openCrawl(out);
+  await first.export({ to: notes, sync: true });
+  await first.close();
   Object.assign(site.routes, {
     '/': linksTo('/edited', '/down', '/deleted'),
     '/edited': '<p>Nine coins',
     '/down': { status: 500, body: 'Sorry' },
     '/deleted': { status: 404 },
   });
-  expect(await night()).toMatch(/Wrote 2 pages .* deleted 2 and left 1 unchanged/);
+  await refresh();
+  const { stderr } = await cli('export', out, '--to', notes, '--sync');
+  expect(stderr).toMatch(/Wrote 2 pages .* deleted 2 and left 1 unchanged/);
   expect(filesIn(notes).map((name) => basename(name))).toEqual(['down.md', 'edited.md', 'index.md']);
 
   const [listed, diff] = await Promise.all([cli('changes', out, '--json'), cli('changes', out, '--diff')]);

@@ -15,7 +15,7 @@ const FORMULA = /^[\s\p{Cc}]*[=+\-@＝＋－＠]|^[\t\r]/u;
 export async function* csvLines(
   rows: AsyncIterable<OutputRow> | Iterable<OutputRow>,
   columns: string[],
-  totals: Partial<ExportTotals> & { cutCells: number },
+  totals: Pick<ExportTotals, 'cutCells'>,
 ): AsyncGenerator<string> {
   function toCell(value: unknown): string | number | undefined {
     if (value === undefined || value === null) return undefined;

@@ -7,7 +7,7 @@ import type { SelectedPage, Selection } from './selection.js';
 /** A line of JSON Lines, CSV or Parquet. */
 export type OutputRow = Record<string, unknown>;
 
-export const isObject = (value: unknown): value is OutputRow =>
+const isObject = (value: unknown): value is OutputRow =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** Those of `fields` that are made from the body. Without any, no body is read. */
