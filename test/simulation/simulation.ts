@@ -87,7 +87,7 @@ export class Simulation {
       options: { scope: 'any', ...options },
       seeds: seeds.map((url) => toSeed(url)),
     });
-    return this.#run(stopAfterMs);
+    return this.run(stopAfterMs);
   }
 
   /** Crawls again, since the last crawl. */
@@ -103,15 +103,15 @@ export class Simulation {
       seeds: [],
       since,
     });
-    return this.#run();
+    return this.run();
   }
 
   async resume(seeds: Seed[], options: Options, stopAfterMs?: number) {
     await resumeCrawl(this.#place, { id: this.id, options, seeds });
-    return this.#run(stopAfterMs);
+    return this.run(stopAfterMs);
   }
 
-  async #run(stopAfterMs?: number) {
+  async run(stopAfterMs?: number) {
     const { time } = this.world;
     const cancel = time.at(time.now + (stopAfterMs ?? Infinity), () => stopCrawl(this.world, this.id));
     const bug = new Promise<never>((_, reject) => {

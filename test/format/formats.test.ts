@@ -15,9 +15,11 @@ import { startEmulators } from '../support/emulators.js';
 import { pathOf, scratch } from '../support/run.js';
 import { FIXTURE_SITE } from './site.js';
 
-// The fixtures were written by release 0.1.0, with maxPages 3. Never write them again: every release has to open these.
+// Each fixture was written by the release that brought its format, with maxPages 3. Never write them again: every
+// release has to open these.
 
-const FIXTURES = 'test/fixtures/format-1';
+const FORMATS = [1, 2];
+const fixture = (format: number, name: string) => `test/fixtures/format-${format}/${name}`;
 
 async function statesIn(stored: Stored) {
   const states = {};
@@ -39,7 +41,7 @@ async function expectToOpenAndResume(open: () => Promise<Stored>, resume: () => 
   expect(await statesIn(stored)).toEqual(before);
   expect(await stored.status()).toMatchObject({
     reason: 'max-pages',
-    labels: { format: '1' },
+    labels: { format: expect.any(String) },
     counts: { fetched: 3, pending: 1 },
   });
   const page = await stored.page('https://fixture.example/');
@@ -52,20 +54,33 @@ async function expectToOpenAndResume(open: () => Promise<Stored>, resume: () => 
   await resumed.close();
 }
 
-test('a folder of format 1 opens whole, and resumes', async () => {
+test.each(FORMATS)('a folder of format %i opens whole, and resumes', async (format) => {
   const out = scratch();
-  cpSync(`${FIXTURES}/folder`, out, { recursive: true });
+  cpSync(fixture(format, 'folder'), out, { recursive: true });
   await expectToOpenAndResume(
     () => openCrawl(out),
     () => crawl(FIXTURE_SITE, { out, resume: true, maxPages: 9 }),
   );
 });
 
-test("a stack's items and objects of format 1 open whole, and resume", async () => {
+test.each(FORMATS)(
+  'a folder of format %i is left as it is by reading it, and by crawling again since it',
+  async (format) => {
+    const since = scratch();
+    cpSync(fixture(format, 'folder'), since, { recursive: true });
+    const { changes } = await crawl(FIXTURE_SITE, { since, out: scratch(), maxPages: 9 });
+    expect(changes).toMatchObject({ added: 2, changed: 0, removed: 0, unknown: 0 });
+    expect(
+      readFileSync(`${since}/ripplecrawl.mdb`).equals(readFileSync(fixture(format, 'folder/ripplecrawl.mdb'))),
+    ).toBe(true);
+  },
+);
+
+test.each(FORMATS)("a stack's items and objects of format %i open whole, and resume", async (format) => {
   const { clients, createResources, close } = await startEmulators();
   onTestFinished(close);
   const { tableName, bucketName } = await createResources();
-  const { id, items, objects } = JSON.parse(readFileSync(`${FIXTURES}/stack.json`, 'utf8'));
+  const { id, items, objects } = JSON.parse(readFileSync(fixture(format, 'stack.json'), 'utf8'));
   for (const Item of items) await clients.dynamodb.send(new PutItemCommand({ TableName: tableName, Item }));
   for (const { Key, base64 } of objects) {
     await clients.s3.send(new PutObjectCommand({ Bucket: bucketName, Key, Body: Buffer.from(base64, 'base64') }));
