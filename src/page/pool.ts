@@ -14,8 +14,9 @@ export interface Task<Input, Output> {
 const MOST_THREADS = Math.min(availableParallelism() - 1, 7);
 /** A thread is sent this many jobs ahead, so that it has work while the calling thread is busy. */
 const JOBS_PER_THREAD = 16;
-/** Each time that the calling thread has spent this long on jobs, one more thread starts. */
+/** One more thread starts when jobs have taken the calling thread this long, and at least this share of its time. */
 const MS_BEFORE_THREAD = 100;
+const SHARE_BEFORE_THREAD = 0.1;
 
 /** How many calls to have under way at once, to keep every core busy. */
 export const POOL_CONCURRENCY = (MOST_THREADS + 1) * JOBS_PER_THREAD;
@@ -49,7 +50,8 @@ class Pool {
   readonly #threads = new Set<PoolThread>();
   readonly #queue: Job[] = [];
   readonly #workerFile = findWorkerFile();
-  #msHere = 0;
+  /** The time that jobs have taken on the calling thread, and when the first of them began. */
+  #spent?: { ms: number; since: number };
   #nextTurn?: NodeJS.Immediate;
 
   add(job: Job): void {
@@ -103,10 +105,13 @@ class Pool {
     } catch (error) {
       reject(error);
     }
-    this.#msHere += performance.now() - began;
-    if (this.#msHere < MS_BEFORE_THREAD) return;
-    this.#msHere = 0;
-    this.#startThread(MOST_THREADS);
+    const now = performance.now();
+    this.#spent ??= { ms: 0, since: began };
+    this.#spent.ms += now - began;
+    const { ms, since } = this.#spent;
+    if (ms < MS_BEFORE_THREAD) return;
+    this.#spent = undefined;
+    if (ms >= (now - since) * SHARE_BEFORE_THREAD) this.#startThread(MOST_THREADS);
   }
 
   #startThread(mostThreads: number): PoolThread | undefined {
