@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Reply } from '../model/reply.js';
 import { originOf, pathOf } from '../model/url.js';
+import { isAlike, likenessOf } from '../policy/likeness.js';
 
 const HEAD_BYTES = 64 * 1024;
 
@@ -26,7 +27,11 @@ export class Recheck {
     const key = `${reply.status} ${originOf(url)}${pathOf(url)} ${title}`;
     if (!isOdd || this.#harmless.has(key)) return undefined;
     const again = await page.askAgain();
-    if (again.status !== page.first.status || titleOf(again) !== titleOf(page.first)) return again;
+    if (again.status !== page.first.status || titleOf(again) !== titleOf(page.first)) {
+      const [ofData, ofPage] = [likenessOf(reply), likenessOf(again)];
+      const isSameCause = isAlike(ofData, ofPage) || (ofData?.kind === 'denied' && ofPage?.signIn);
+      return isSameCause ? { ...again, isInterruption: true } : again;
+    }
     this.#harmless.set(key, true);
     return undefined;
   }

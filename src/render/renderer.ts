@@ -94,11 +94,20 @@ export class Renderer {
     };
     try {
       const rendering = await this.#tabs.use(signal, (slot) => renderPage(slot, job));
-      if ('location' in rendering) return { status, headers: reply.headers, location: rendering.location };
+      if ('location' in rendering)
+        return { status, headers: reply.headers, location: rendering.location, isRendered: true };
       // The validators are the shell's, and say nothing of what its scripts load.
-      return { status, headers: headersOf(content, 'utf-8', ['etag', 'last-modified']), body: rendering.body };
+      return {
+        status,
+        headers: headersOf(content, 'utf-8', ['etag', 'last-modified']),
+        body: rendering.body,
+        isRendered: true,
+      };
     } catch (error) {
-      if (newAnswer) return this.render(request, newAnswer, access, cookies.version, false);
+      if (newAnswer) {
+        const { isInterruption } = newAnswer;
+        return { ...(await this.render(request, newAnswer, access, cookies.version, false)), isInterruption };
+      }
       // A browser that does not start is no fault of the page's, and ends the run.
       if (error instanceof FetchError || error instanceof InputError) throw error;
       throw new FetchError('render', `Chromium failed on the page: ${messageOf(error).split('\n', 1)}`, true);

@@ -151,15 +151,21 @@ test('a list whose data fails once is rendered again, and not stored in part', a
   expect([itemsOf(at('/')), at('/').attempts]).toEqual([[0, 1, 2], 2]);
 });
 
-test('a session that ends while a page loads its data shows as the answer to the page', async () => {
+test('a session that ends while a page loads its data stops the crawl', async () => {
+  let asked = 0;
   const site = await serve({
-    '/': ({ nth }) => (nth === 1 ? list(3, '', BUTTON) : redirectTo('/login')),
+    '/': () => (++asked === 1 ? list(3, '', BUTTON) : redirectTo('/login')),
     '/part?n=0': parts,
     '/login': '<title>Sign in</title>',
     '*': { status: 401 },
   });
-  const { at } = await crawled({ seeds: [site.url], click: '.more' });
-  expect(at('/').location).toBe(`${site.url}login`);
+  const { at, status } = await crawled({
+    seeds: [site.url],
+    click: '.more',
+    headers: { cookie: 'id=1' },
+    maxWait: '1s',
+  });
+  expect([status.reason, at('/').state]).toEqual(['logged-out', 'pending']);
 });
 
 test('renderAuto renders shells and pages with the button, and no others', async () => {
