@@ -1,7 +1,7 @@
 // `check` beside two other link checkers, on two manuals. Run: npm run build && npx tsx bench/check.ts [SQLite] [JDK]
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { withoutFragment } from '../src/model/url.js';
 import { installPeers } from './speed/crawlers.js';
 import { type Measure, measure, median, RIPPLECRAWL, ROOT, table } from './speed/measure.js';
@@ -58,7 +58,8 @@ const CHECKERS: Record<string, LinkChecker> = {
     brokenIn: (stdout, { url, folder }) =>
       Object.values<{ url: string }[]>(JSON.parse(stdout).error_map)
         .flat()
-        .map((link) => link.url.replace(`file://${folder}/`, url)),
+        // On the web, a link that climbs out of the site's folder stays at its root.
+        .map((link) => link.url.replace(`file://${folder}/`, url).replace(`file://${dirname(folder)}/`, url)),
   },
 };
 

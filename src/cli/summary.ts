@@ -28,13 +28,15 @@ const listed = (counts: Counts): string =>
 
 function overview(status: CrawlStatus): string[] {
   const { bytes, durationMs, totalDurationMs, changes, items, estimatedCostUsd, message } = status;
-  const { fetched, ...others } = status.counts;
+  const { asset = 0, external = 0, ...reasons } = status.reasons;
+  const { fetched, ...others } = { ...status.counts, skipped: status.counts.skipped - asset - external };
   const lastRun = totalDurationMs > durationMs ? ` (the last run ${duration(durationMs)})` : '';
   const amount = `${counted(fetched, 'page')}, ${size(bytes)}, in ${duration(totalDurationMs)}${lastRun}`;
   const facts = {
     'Since the earlier crawl': changes && listed(changes),
     Emitted: items > 0 && counted(items, 'item'),
-    'Failed or skipped': listed(status.reasons),
+    'Failed or skipped': listed(reasons),
+    'Checked, and fine': listed({ asset, external }),
     'Links left out': listed(status.leftOut),
     'Estimated cost on AWS': estimatedCostUsd !== undefined && dollars(estimatedCostUsd),
   };

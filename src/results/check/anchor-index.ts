@@ -10,8 +10,7 @@ export interface AnchorLinks {
 
 /** Holds the links with a fragment against the ids of their pages, in whatever order the pages come. */
 export class AnchorIndex {
-  /** How many links it has been given. */
-  links = 0;
+  #links = 0;
   readonly #ids = new Map<string, Set<string>>();
   readonly #replacingRedirects = new Set<string>();
   /** By URL and fragment, the pages with a link that is not known to be good. */
@@ -23,19 +22,25 @@ export class AnchorIndex {
     const waiting = this.#open.get(page);
     for (const fragment of waiting?.keys() ?? []) if (this.#has(page, fragment)) waiting?.delete(fragment);
     for (const [url, wanted] of fragments) {
-      this.links += wanted.size;
+      this.#links += wanted.size;
       for (const fragment of wanted) if (!this.#has(url, fragment)) this.#pagesLinking(url, fragment).push(page);
     }
   }
 
-  /** A fragment follows its link's redirects. Only stored pages are judged. */
-  *missing(redirects: Redirects): Generator<AnchorLinks> {
+  /** A fragment follows its link's redirects. Only links to stored pages can be judged, and `checked` counts those. */
+  judge(redirects: Redirects): { missing: AnchorLinks[]; checked: number } {
+    const missing: AnchorLinks[] = [];
+    let checked = this.#links;
     for (const [url, open] of this.#open) {
       const path = redirects.pathFrom(url);
       const end = path.at(-1) ?? url;
-      if (!this.#ids.has(end) || path.some((hop) => this.#replacingRedirects.has(hop))) continue;
-      for (const [fragment, pages] of open) if (!this.#has(end, fragment)) yield { url, fragment, pages };
+      const isKnown = this.#ids.has(end) && !path.some((hop) => this.#replacingRedirects.has(hop));
+      for (const [fragment, pages] of open) {
+        if (!isKnown) checked -= pages.length;
+        else if (!this.#has(end, fragment)) missing.push({ url, fragment, pages });
+      }
     }
+    return { missing, checked };
   }
 
   #has(url: string, fragment: string): boolean {

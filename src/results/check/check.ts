@@ -63,13 +63,14 @@ export class Checker {
   async result(): Promise<CheckResult> {
     const faults = this.#faults;
     faults.addRedirects();
-    for (const links of this.#anchors.missing(this.#redirects)) faults.addMissingAnchor(links);
+    const anchors = this.#anchors.judge(this.#redirects);
+    for (const links of anchors.missing) faults.addMissingAnchor(links);
     if (faults.count > 0 || this.#redirects.sources.length > 0) await this.#walkAgain();
     return {
       faults: faults.sorted(),
       faultCount: faults.count,
       redirects: this.#redirects.chains(),
-      checked: { ...this.#checked, anchor: this.#anchors.links },
+      checked: { ...this.#checked, anchor: anchors.checked },
       ...this.#coverage.notices(this.options.whereabouts ?? SOMEWHERE),
     };
   }
