@@ -14,7 +14,7 @@ import { ResponseContent } from '../page/content.js';
 import { isShell, renderFilter } from '../page/shell.js';
 import { findLauncher, type Launcher } from './launch.js';
 import { Recheck } from './recheck.js';
-import { type PageJob, renderPage } from './render-page.js';
+import { type PageJob, type Rendering, renderPage } from './render-page.js';
 import { Resources } from './resources.js';
 import { TabPool } from './tab-pool.js';
 
@@ -55,10 +55,9 @@ export class Renderer {
     mayRecheck = true,
   ): Promise<Reply> {
     const { url } = request;
-    const { status, body } = reply;
     if (reply.location) return { ...reply, location: reply.location + routeAfter(url, reply.headers) };
-    if (status >= 300 || !body?.length) return reply;
-    const content = new ResponseContent(reply.headers, body);
+    if (reply.status >= 300 || !reply.body?.length) return reply;
+    const content = new ResponseContent(reply.headers, reply.body);
     if (!(await this.#needsBrowser(url, content))) return reply;
 
     const ended = new AbortController();
@@ -67,42 +66,20 @@ export class Renderer {
     setMaxListeners(0, signal);
     access.signal.addEventListener('abort', end);
     if (access.signal.aborted) end();
+
     const { cookies } = access;
     const fetch: PageJob['fetch'] = (resource) => this.#resources.fetch(resource, access, signal);
     const askAgain = (): Promise<Reply> => fetch({ request: requestOf(request), cookie: cookies.header(url) });
     let newAnswer: Reply | undefined;
-    const onContent: PageJob['onContent'] = async (contentUrl, contentReply) => {
-      if (!mayRecheck || request.method) return;
-      newAnswer ??= await this.#recheck.newAnswer(contentUrl, contentReply, { first: reply, askAgain });
-      if (newAnswer) end();
-    };
-    // The browser is told the charset that the crawl has found, since it would guess another for an undeclared page.
-    // The page's cookies are in the jar already, which may have newer ones by now.
-    const document = { status: 200, headers: headersOf(content, content.encoding, ['set-cookie']), body };
-    const { settings, hooks } = this;
-    const job = {
-      url,
-      request,
-      document,
-      fetch,
-      onContent,
-      settings,
-      cookies,
-      cookieVersion,
-      signal,
-      interact: hooks.interact,
-    };
+    function onChange(answer: Reply): void {
+      newAnswer ??= answer;
+      end();
+    }
+    const onContent = mayRecheck && !request.method ? this.#recheck.watch(reply, askAgain, onChange) : undefined;
+    const page = { url, request, document: documentOf(content), fetch, onContent };
+    const job = { ...page, cookies, cookieVersion, signal, settings: this.settings, interact: this.hooks.interact };
     try {
-      const rendering = await this.#tabs.use(signal, (slot) => renderPage(slot, job));
-      if ('location' in rendering)
-        return { status, headers: reply.headers, location: rendering.location, isRendered: true };
-      // The validators are the shell's, and say nothing of what its scripts load.
-      return {
-        status,
-        headers: headersOf(content, 'utf-8', ['etag', 'last-modified']),
-        body: rendering.body,
-        isRendered: true,
-      };
+      return toReply(reply, content, await this.#tabs.use(signal, (slot) => renderPage(slot, job)));
     } catch (error) {
       if (newAnswer) {
         const { isInterruption } = newAnswer;
@@ -144,6 +121,20 @@ async function mayHold(content: ResponseContent, url: string, selector: string):
 function routeAfter(url: string, headers: HeaderMap): string {
   const location = headerOf(headers, 'location') ?? '';
   return routeOf(location.includes('#') ? location : url);
+}
+
+/**
+ * The browser is told the charset that the crawl has found, since it would guess another for an undeclared page. The
+ * page's cookies are in the jar already, which may have newer ones by now.
+ */
+function documentOf(content: ResponseContent): Reply {
+  return { status: 200, headers: headersOf(content, content.encoding, ['set-cookie']), body: content.body };
+}
+
+function toReply({ status, headers }: Reply, content: ResponseContent, rendering: Rendering): Reply {
+  // The validators are the shell's, and say nothing of what its scripts load.
+  const own = 'body' in rendering ? headersOf(content, 'utf-8', ['etag', 'last-modified']) : headers;
+  return { status, headers: own, ...rendering, isRendered: true };
 }
 
 function headersOf({ headers, mediaType }: ResponseContent, charset: string, without: string[]): HeaderMap {

@@ -4,6 +4,7 @@ import type { CrawlRequest } from '../model/request.js';
 import { domainOf, hostOf, originOf, pathOf, routeOf } from '../model/url.js';
 import { RENDER_LIMITS } from './limits.js';
 import { fromBrowser, type Paused, toBrowser } from './protocol.js';
+import type { ContentWatcher } from './recheck.js';
 import type { ResourceRequest } from './resources.js';
 import type { Tab } from './tab.js';
 
@@ -20,7 +21,7 @@ export interface PageSource {
   /** Rejects with a `FetchError`. */
   fetch(request: ResourceRequest): Promise<Reply>;
   /** Sees each script and each piece of data that comes from the page's own site, before the page does. */
-  onContent(url: string, reply: Reply): Promise<void>;
+  onContent?: ContentWatcher;
 }
 
 /** Answers or refuses each request of one page, and keeps count of them. */
@@ -116,7 +117,7 @@ export class Traffic {
     try {
       const reply = await answer;
       if (reply.status >= 500 || reply.status === 429) this.lost = `${url} gave HTTP ${reply.status}`;
-      await this.source.onContent(url, reply);
+      await this.source.onContent?.(url, reply);
       return reply;
     } catch (error) {
       if (error instanceof FetchError && error.retry) this.lost = `${url} failed: ${error.message}`;
