@@ -117,3 +117,11 @@ test('the report of a damaged crawl shows what is left, and names the file', asy
   const page = await openTab(pathToFileURL(file).href);
   expect(await card(page, 'The crawl is damaged').innerText()).toContain(lost);
 });
+
+test('after a resume, the report gives the time of all runs', async () => {
+  const site = await serve({ '/': { body: linksTo('/a'), delayMs: 1500 }, '/a': 'Quick' });
+  const { out } = await crawled({ seeds: [site.url], maxPages: 1 });
+  await crawled({ out, resume: true, maxPages: 2 });
+  const [, seconds] = /([\d.]+) s/.exec(await (await openReport(out)).locator('.meta').innerText()) ?? [];
+  expect(Number(seconds)).toBeGreaterThanOrEqual(1.5);
+});
