@@ -11,7 +11,6 @@ function library(code: string): string[] {
 
 function commandsFor(url: string): Record<string, string[]> {
   const cli = (...args: string[]): string[] => [...RIPPLECRAWL, ...args];
-  const exported = (format: string, to: string): string[] => cli('export', 'out', '--format', format, '--to', to);
   return {
     '`crawl`, default options': cli('crawl', url, '--out', 'out', '--overwrite'),
     '`crawl --max-depth 0`': cli('crawl', url, '--max-depth', '0', '--out', 'one', '--overwrite'),
@@ -19,13 +18,6 @@ function commandsFor(url: string): Record<string, string[]> {
     '`status`': cli('status', 'out'),
     '`why`': cli('why', 'out', url),
     '`why`, for a URL that no page links to': cli('why', 'out', `${url}?unknown`),
-    '`export`': exported('jsonl', 'pages.jsonl'),
-    '`export --format csv`': exported('csv', 'pages.csv'),
-    '`export --format warc`': exported('warc', 'pages.warc.gz'),
-    '`export --format parquet`': exported('parquet', 'pages.parquet'),
-    '`export --format chunks`': exported('chunks', 'chunks.jsonl'),
-    '`export --format llms`': exported('llms', 'llms.txt'),
-    '`export --with structured`': cli('export', 'out', '--with', 'structured', '--to', 'structured.jsonl'),
     '`inspect --from`': cli('inspect', url, '--from', 'out'),
     '`report`': cli('report', 'out', '--to', 'report.html'),
     '`crawl()` in memory, iterated': library(`for await (const _ of crawl({ seeds: ['${url}'] }));`),
@@ -33,7 +25,7 @@ function commandsFor(url: string): Record<string, string[]> {
   };
 }
 
-/** Every command and library call, on a small crawl and a large one. */
+/** The commands and library calls that have no benchmark of their own, on a small crawl and a large one. */
 export async function commands(): Promise<void> {
   const times = new Map<string, number[]>();
   for (const root of [MANUALS.PostgreSQL, MANUALS.JDK]) {

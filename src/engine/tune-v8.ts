@@ -4,6 +4,6 @@ import { setFlagsFromString } from 'node:v8';
 export function tuneV8(runsUserCode: boolean): void {
   // By default the heap grows to four times what is alive, and bodies that are done with wait as long to be freed.
   setFlagsFromString('--heap-growing-percent=100');
-  // undici's HTTP parser is WebAssembly. Optimizing it takes 35 MB and a tenth of a second, and gains nothing.
-  if (!runsUserCode) setFlagsFromString('--liftoff-only');
+  // Much of a crawl's code is only lukewarm. Inlining less of it saves the compiler's memory, and costs no time.
+  if (!runsUserCode) setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
 }

@@ -20,7 +20,8 @@ export interface ThreadEvents {
   onEnd(unstarted: Job[]): void;
 }
 
-const YOUNG_HEAP_MB = 24;
+/** With less, a page outlives its collections. With more, bodies that are done with wait longer to be freed. */
+const YOUNG_HEAP_MB = 12;
 const WATCH_MS = 100;
 const IDLE_MS = 10_000;
 
