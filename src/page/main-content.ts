@@ -1,10 +1,11 @@
 import { articleParts } from './main-content/article.js';
 import { removeClutter } from './main-content/clutter.js';
 import { proseContainer } from './main-content/container.js';
-import { removeFurniture } from './main-content/furniture.js';
+import { removeLikelyFurniture, removeMarkedFurniture } from './main-content/furniture.js';
 import { removeHidden } from './main-content/hidden.js';
 import { actualKind, declaredKind } from './main-content/kind.js';
 import { isTitle, markedMain } from './main-content/landmarks.js';
+import { listingOf } from './main-content/listing.js';
 import { select } from './main-content/selectors.js';
 import { assembleStreamed } from './main-content/streamed.js';
 import { drop } from './main-content/weight.js';
@@ -32,11 +33,14 @@ export function mainContent(page: Element, { content, remove }: ContentSelectors
 function findContent(page: Element): Element[] {
   const declared = declaredKind(page);
   removeHidden(page);
-  removeFurniture(page, declared);
-  const main = markedMain(page) ?? page;
+  removeMarkedFurniture(page, declared);
+  const grid = listingOf(markedMain(page) ?? page, declared);
+  const expected = grid ? 'listing' : declared;
+  removeLikelyFurniture(page, expected, grid);
+  const main = markedMain(page, expected) ?? page;
   const title = find(main, isTitle) ?? find(page, isTitle);
-  const kind = actualKind(declared, main);
-  removeClutter(main, kind, title);
+  const kind = actualKind(expected, main);
+  removeClutter(main, kind, title, grid);
   const parts = kind === 'article' ? articleParts(main, title) : [proseContainer(main, kind, title)];
   return title && !parts.some((part) => find(part, isTitle)) ? [title, ...parts] : parts;
 }

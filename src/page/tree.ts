@@ -12,6 +12,8 @@ export interface Element {
   linked: number;
   /** The part of `prose` that stands in blocks as long as a sentence or two. */
   paragraphs: number;
+  /** The part of `prose` that belongs to the block around this element. */
+  inline: number;
   /** Characters in code blocks. */
   code: number;
 }
@@ -21,7 +23,7 @@ export type Node = Element | string;
 export const isElement = (node: Node): node is Element => typeof node !== 'string';
 
 export function createElement(name: string, attributes: Element['attributes'] = {}, parent?: Element): Element {
-  return { name, attributes, children: [], parent, prose: 0, linked: 0, paragraphs: 0, code: 0 };
+  return { name, attributes, children: [], parent, prose: 0, linked: 0, paragraphs: 0, inline: 0, code: 0 };
 }
 
 /** Deeper elements give only their text, so that no page can overflow the stack of whatever walks the tree. */

@@ -39,6 +39,8 @@ test.each([
     'around the price of a product',
     `<meta property=og:type content=product><h1>Lamp</h1><form class=cart>Kept: <b>€</b>40</form>${TEXT}`,
   ],
+  ['that is a tag in a sentence', `${TEXT}<p>The lamp is always <a rel=tag href=/t>Kept</a> lit.</p>`],
+  ['beside a link to sign up', `${TEXT}<div>Kept: $5 a month <a href=/up>Sign up</a></div>`],
   ['that leads into an article', `${ARTICLE}<h1>T</h1>${paragraphs('Kept', 1)}<div>${TEXT}</div>`],
   ["in an author's list of links", `${ARTICLE}${TEXT}<ul>${links('Kept')}</ul>`],
   [
@@ -95,6 +97,69 @@ describe('by the kind of page', () => {
     const html = `${ARTICLE}<h1>News</h1><ul class=posts>${links('Story').replaceAll('<li>', '<li><img src=a.png>')}</ul>`;
     expect(convert(html).match(/Story/g)).toHaveLength(3);
   });
+});
+
+describe('listings', () => {
+  const PRODUCT = '<meta property=og:type content=product>';
+  const grid = (price = '') =>
+    `<div>${Array.from({ length: 24 }, (_, n) => `<div><img src=a.png><a href=/${n}>Storm lantern in polished brass, size ${n}</a>${price}</div>`).join('')}<p>Page 1</p></div>`;
+  const lanternsIn = (html: string) => convert(html).match(/Storm lantern/g)?.length ?? 0;
+
+  test.each([
+    [
+      'in a wrapper that is named like a menu',
+      `<h1>Lamps</h1><p>All of them.</p><div class=sidebar-right>${grid()}</div>`,
+    ],
+    ['for sale, on a page that calls itself an article', `${ARTICLE}<h1>Lamps</h1>${grid('$40')}<div>${TEXT}</div>`],
+    ['on a page that calls itself a product', `${PRODUCT}<h1>Lamps</h1><div class=related>${grid('$40')}</div>${TEXT}`],
+    [
+      'under a heading that would lead away from an article',
+      `<script type=application/ld+json>{"@type": "CollectionPage"}</script><h1>Lamps</h1>${TEXT}
+        <section><h2>Popular products</h2>${grid().replaceAll('<img src=a.png>', '')}</section>`,
+    ],
+  ])('keep their items %s', (_, html) => {
+    expect(lanternsIn(html)).toBe(24);
+  });
+
+  test.each([
+    ['an article', `${ARTICLE}<h1>Fog</h1>${TEXT}<div class=related>${grid()}</div>`],
+    ['a product', `${PRODUCT}<h1>Wick</h1><p>$2</p>${TEXT}<div class=related>${grid('$40')}</div>`],
+  ])('are not the teasers under %s', (_, html) => {
+    expect(lanternsIn(html)).toBe(0);
+  });
+
+  test('keep a description that stands outside main', () => {
+    expect(convert(`<h1>Lamps</h1><main>${grid('$40')}</main><div>${paragraphs('Kept', 3)}</div>`)).toContain('Kept');
+  });
+
+  test('name each item once, and keep short lines that are alike', () => {
+    const card = '<h3>Wick</h3><div><h3>Wick</h3></div><div>Yes</div><div>Yes</div>';
+    expect(convert(`<link rel=canonical href=/collections/wicks>${card}`)).toBe('### Wick\n\nYes\n\nYes');
+  });
+});
+
+test('a product keeps the dialog that holds its description, and no other', () => {
+  const html = `<meta property=og:type content=product><main><h1>Lamp</h1>${TEXT}<div role=dialog>${paragraphs('Kept', 1)}</div>
+    <div role=dialog>${paragraphs('Offer', 1)}<form></form></div></main><div role=dialog>${paragraphs('Offer', 2)}</div>`;
+  expect(convert(html)).toContain('Kept');
+  expect(convert(html)).not.toContain('Offer');
+});
+
+const THREAD = '<meta name=generator content=vBulletin>';
+
+test.each([
+  ['a box that asks to log in', THREAD, '<div>You must <a href=/in>log in</a> to reply.</div>'],
+  ['the number of a post', THREAD, '<div><a href=#p2>#2</a></div>'],
+  ['a long signature', THREAD, `<div class=signature>${paragraphs('Motto', 7)}</div>`],
+  ['breadcrumbs in microdata', '', '<ol itemtype=https://schema.org/BreadcrumbList><li>Home<li>Log</ol>'],
+  ['tags', '', '<div><a rel=tag href=/fog>Fog</a></div>'],
+  ['a side menu of labels', '', '<div class=side-nav><b>Spring</b> <b>Autumn</b></div>'],
+])('leaves out %s', (_, head, clutter) => {
+  expect(convert(`${head}<main>${TEXT}${clutter}</main>`)).toBe(convert(TEXT));
+});
+
+test('a post keeps a number that it mentions', () => {
+  expect(convert(`${THREAD}<p>See <a href=#p2>#2</a>.</p>`)).toContain('#2');
 });
 
 describe('selectors', () => {

@@ -3,17 +3,20 @@ import { type Element, findAll, hasInside, type Test, tagged, textOf } from '../
 import type { PageKind } from './kind.js';
 import { isImage, isRowOfCards, pathTo, priceOf } from './landmarks.js';
 import { named, openingOf } from './names.js';
+import { repeatedBoxes, repeatedLines } from './repeats.js';
 import { drop, lengthOf, sum } from './weight.js';
 
 const isQuote = tagged('blockquote');
 const isHeaderCell = tagged('th');
 const isButton = named('btn button');
 const isFilter = named('filters? facets? sort dropdown');
+const isSideMenu = named('nav navigation');
+const isSignature = named('signature');
 
 const isAroundArticle = named(`author byline bio meta date dateline timestamp tags caption credit rating print
   related recommended popular trending read-more more-stories post-nav toc table-of-contents sidebar widget-area footer
   share sharing social cta subscribe subscription signup promo sponsored ads? advert banner`);
-const isAroundPost = named(`signature sig avatar flair badges? stats post-profile user-extras user-title user-info
+const isAroundPost = named(`sig avatar flair badges? stats post-profile user-extras user-title user-info
   user-details author-info author-pane reactions? likes share actions? buttons controls tools menu dropdown pagination
   notices? guest cta related similar suggested sidebar footer`);
 const isAroundProduct = named(`reviews? related recommendations? recommended upsell cross-sell recently promo cart share
@@ -43,6 +46,22 @@ function isControl(element: Element): boolean {
   return name === 'label' || attributes.role === 'button' || isButton(element);
 }
 
+const LOG_IN = /^\s*(?:log|sign) ?in\b/i;
+
+/** A small box such as "You must log in to reply". */
+const asksToLogIn: Test = (element) =>
+  element.name === 'div' &&
+  element.linked > 0 &&
+  lengthOf(element) < 200 &&
+  hasInside(element, (part) => part.name === 'a' && part.linked < 30 && LOG_IN.test(textOf(part)));
+
+/** A tag that has words around it is part of a sentence. */
+const isBreadcrumbsOrTag: Test = ({ attributes: { itemtype, rel }, parent }) =>
+  itemtype?.endsWith('/BreadcrumbList') || (rel === 'tag' && (parent?.prose ?? 0) < 15);
+
+const isPostNumber: Test = (element) =>
+  element.name === 'a' && element.linked < 8 && element.parent?.prose === 0 && /^\s*#\d+\s*$/.test(textOf(element));
+
 interface ClutterRule {
   on: PageKind[];
   test: Test;
@@ -52,16 +71,25 @@ interface ClutterRule {
 
 /** No rule applies to a manual. */
 const RULES: ClutterRule[] = [
-  { on: ['article', 'thread', 'product', 'other'], test: isControl },
+  {
+    on: ['article', 'thread', 'product', 'listing', 'other'],
+    test: (element) => isControl(element) || asksToLogIn(element) || isBreadcrumbsOrTag(element),
+  },
+  // Leading to other pages is what a listing is for.
   { on: ['article', 'thread', 'product', 'other'], test: leadsAway, most: 0.4 },
-  { on: ['article', 'product', 'other'], test: ({ name, paragraphs }) => name === 'form' && paragraphs < 300 },
+  {
+    on: ['article', 'product', 'listing', 'other'],
+    test: ({ name, paragraphs }) => name === 'form' && paragraphs < 300,
+  },
   { on: ['article'], test: isAroundArticle },
   { on: ['article'], test: ({ name, attributes }) => name === 'figcaption' || attributes.itemprop === 'author' },
   { on: ['article'], test: isRowOfCards, most: 0.4 },
-  { on: ['thread'], test: isAroundPost },
+  { on: ['thread'], test: (element) => isAroundPost(element) || isPostNumber(element) },
+  { on: ['thread'], test: isSignature, most: 0.5 },
   { on: ['thread'], test: (element) => element.name === 'aside' && !hasInside(element, isQuote) },
   { on: ['product'], test: isAroundProduct, most: 0.7 },
-  { on: ['product', 'other'], test: (element) => isFilter(element) && !hasInside(element, isImage) },
+  { on: ['product', 'listing', 'other'], test: (element) => isFilter(element) && !hasInside(element, isImage) },
+  { on: ['listing', 'other'], test: (element) => element.paragraphs === 0 && isSideMenu(element) },
 ];
 
 /**
@@ -80,9 +108,15 @@ function findParts(content: Element, kind: PageKind, passes: Test): Element[] {
 }
 
 /** Removes what stands among the content of this kind of page, and is no part of it. */
-export function removeClutter(content: Element, kind: PageKind, title: Element | undefined): void {
+export function removeClutter(
+  content: Element,
+  kind: PageKind,
+  title: Element | undefined,
+  grid: Element | undefined,
+): void {
   if (kind === 'manual') return;
-  const kept = new Set([...pathTo(title), ...pathTo(kind === 'product' ? priceOf(content, title) : undefined)]);
+  const price = kind === 'product' ? priceOf(content, title) : undefined;
+  const kept = new Set([...pathTo(title), ...pathTo(price), ...pathTo(grid)]);
   const mayGo: Test = (element) => element.code === 0 && !kept.has(element);
   for (const { test, most = 0.3 } of RULES.filter(({ on }) => on.includes(kind))) {
     const found = findParts(
@@ -93,22 +127,11 @@ export function removeClutter(content: Element, kind: PageKind, title: Element |
     // A rule that would take most of the page has mistaken a list of posts or products for something else.
     if (sum(found, lengthOf) <= Math.max(most, 0.5) * lengthOf(content)) drop(content, found);
   }
-  const isRepeat = repeats();
-  drop(
-    content,
-    findParts(content, kind, (element) => isRepeat(element) && mayGo(element)),
-  );
-}
-
-const isRepeatable = tagged('div section article aside ul li blockquote figure a');
-
-/** Makes a test for a box whose text came before: a copy for small screens, a carousel's loop, a quoted post. */
-function repeats(): Test {
-  const seen = new Set<string>();
-  return (element) => {
-    const length = lengthOf(element);
-    const isWrapped = element.parent !== undefined && lengthOf(element.parent) === length;
-    if (length < 80 || length > 50_000 || isWrapped || !isRepeatable(element)) return false;
-    return seen.size === seen.add(textOf(element).replace(/\s+/g, '')).size;
-  };
+  const isShopOrList = kind === 'product' || kind === 'listing';
+  for (const isRepeat of isShopOrList ? [repeatedBoxes(), repeatedLines()] : [repeatedBoxes()]) {
+    drop(
+      content,
+      findParts(content, kind, (element) => isRepeat(element) && mayGo(element)),
+    );
+  }
 }

@@ -1,7 +1,8 @@
 import { type Element, find, findAll, isElement, type Test, tagged } from '../tree.js';
 import type { PageKind } from './kind.js';
-import { isMain, isRowOfCards, pathTo } from './landmarks.js';
-import { lengthOf, longest } from './weight.js';
+import { isMain, pathTo } from './landmarks.js';
+import { gridOf } from './listing.js';
+import { longest } from './weight.js';
 
 const isHeading = tagged('h1 h2');
 const isPartOfText = tagged('p ul ol li dl dd blockquote table tbody tr pre h1 h2 h3 h4 h5 h6');
@@ -22,11 +23,7 @@ export function innermost(root: Element, passes: Test): Element {
  */
 export function proseContainer(root: Element, kind: PageKind, title: Element | undefined): Element {
   // A shop's list of products has little prose, and often stands beside a text that has much.
-  const isListing =
-    kind !== 'manual' &&
-    kind !== 'thread' &&
-    findAll(root, isRowOfCards).some((row) => lengthOf(row) > 0.25 * lengthOf(root));
-  if (isListing) return root;
+  if (kind === 'listing' || (kind !== 'manual' && kind !== 'thread' && gridOf(root, 0.25))) return root;
   const hasMostProse: Test = ({ prose }) => prose >= Math.max(1000, 0.75 * root.prose);
   const article = longest(findAll(root, tagged('article')));
   if (article && hasMostProse(article) && article.code === root.code) return article;

@@ -1,7 +1,7 @@
 import { CONTAINERS, names } from '../tags.js';
-import { ancestorsOf, type Element, findAll, hasInside, type Test } from '../tree.js';
+import { ancestorsOf, type Element, findAll, hasInside, type Test, tagged } from '../tree.js';
 import type { PageKind } from './kind.js';
-import { isMain, isTitle } from './landmarks.js';
+import { isMain, isTitle, pathTo } from './landmarks.js';
 import { named } from './names.js';
 import { drop, lengthOf, sum } from './weight.js';
 
@@ -14,22 +14,41 @@ const isNavigation = named(`nav navbar navigation navheader navfooter menu sideb
   ads? share sharing social`);
 const isComments = named('comments? commentlist disqus respond');
 const isEditLink = named('editsection');
+const isForm = tagged('form');
 
 const holdsLandmark = (element: Element): boolean =>
   hasInside(element, (part) => isMain(part) || (isTitle(part) && part.prose > 0));
 const isInContent = (element: Element): boolean =>
   ancestorsOf(element).some((outer) => isMain(outer) || outer.name === 'article');
 
-/** Removes what a site puts around each of its pages: menus, headers, footers, sidebars, dialogs and comments. */
-export function removeFurniture(page: Element, kind: PageKind): void {
-  /** An element with more than `most` of the prose holds the page itself, as `<div class="sidebar-layout">` may. */
-  function remove(isFurniture: Test, most: number): void {
-    const found = findAll(page, (element) => isFurniture(element) && element.prose <= most * page.prose);
-    if (sum(found, lengthOf) < lengthOf(page)) drop(page, found);
-  }
-  remove(isMarkedAsFurniture, 0.8);
+/** An element with more than `most` of the prose holds the page itself, as `<div class="sidebar-layout">` may. */
+function remove(page: Element, isFurniture: Test, most: number): void {
+  const found = findAll(page, (element) => isFurniture(element) && element.prose <= most * page.prose);
+  if (sum(found, lengthOf) < lengthOf(page)) drop(page, found);
+}
+
+/** Removes what a page itself marks as its menus, footers and dialogs. */
+export function removeMarkedFurniture(page: Element, kind: PageKind): void {
+  remove(page, (element) => isMarkedAsFurniture(element) && !(kind === 'product' && isDetailsPanel(element)), 0.8);
+}
+
+/** Removes comments, and what looks like a header, a menu or a sidebar and does not hold the page's `grid`. */
+export function removeLikelyFurniture(page: Element, kind: PageKind, grid: Element | undefined): void {
   if (kind !== 'thread' && kind !== 'manual') drop(page, commentsOf(page, kind));
-  remove(looksLikeFurniture, 0.5);
+  const kept = pathTo(grid);
+  remove(page, (element) => looksLikeFurniture(element) && !kept.has(element), 0.5);
+}
+
+/** Shops put a product's description in a dialog that slides in. */
+function isDetailsPanel(element: Element): boolean {
+  const { attributes, paragraphs } = element;
+  return (
+    attributes.role === 'dialog' &&
+    paragraphs > 0 &&
+    isInContent(element) &&
+    !isOverlay(element) &&
+    !hasInside(element, isForm)
+  );
 }
 
 function isMarkedAsFurniture(element: Element): boolean {
@@ -64,5 +83,5 @@ function commentsOf(page: Element, kind: PageKind): Element[] {
       !holdsLandmark(element),
   );
   const rest = page.paragraphs - sum(comments, ({ paragraphs }) => paragraphs);
-  return rest > (kind === 'other' ? 0.3 * page.paragraphs : 400) ? comments : [];
+  return rest > (kind === 'other' || kind === 'listing' ? 0.3 * page.paragraphs : 400) ? comments : [];
 }

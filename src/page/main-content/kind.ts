@@ -3,7 +3,7 @@ import { named } from './names.js';
 import { lengthOf, sum } from './weight.js';
 
 /** What is clutter depends on this: a list of links is the content of a manual's index, and noise in an article. */
-export type PageKind = 'manual' | 'thread' | 'article' | 'product' | 'other';
+export type PageKind = 'manual' | 'thread' | 'article' | 'product' | 'listing' | 'other';
 
 /** Matched against the lines of `declarationsOf`. The first match decides. */
 const SIGNS: [PageKind, RegExp][] = [
@@ -14,6 +14,7 @@ const SIGNS: [PageKind, RegExp][] = [
   ['article', /^type=(\w*Article|BlogPosting)$/m],
   ['thread', /^posts$/m],
   ['product', /^type=product/im],
+  ['listing', /^type=(CollectionPage|SearchResultsPage)|^url=.*\/(collections|(product-)?category)\//m],
   ['article', /^type=article|^article:published_time|^articleBody/im],
 ];
 
@@ -31,6 +32,7 @@ export function declaredKind(page: Element): PageKind {
 
 /** Many shops and lists call each of their pages an article, and many manuals do not say what they are. */
 export function actualKind(declared: PageKind, content: Element): PageKind {
+  if (declared === 'listing' && content.code > 0) return 'manual';
   const isUnknown = declared === 'other' || (declared === 'article' && !readsAsArticle(content));
   if (!isUnknown) return declared;
   return content.code > 0 ? 'manual' : 'other';

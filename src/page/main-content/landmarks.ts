@@ -1,4 +1,5 @@
 import { ancestorsOf, type Element, findAll, hasInside, isElement, type Test, tagged } from '../tree.js';
+import type { PageKind } from './kind.js';
 import { lengthOf, longest } from './weight.js';
 
 export const isImage = tagged('img');
@@ -9,7 +10,7 @@ export const isTitle: Test = (element) => element.name === 'h1' && lengthOf(elem
 export const pathTo = (element: Element | undefined): Set<Element> =>
   new Set(element && [element, ...ancestorsOf(element)]);
 
-const isPrice: Test = ({ attributes, children }) =>
+export const isPrice: Test = ({ attributes, children }) =>
   attributes.itemprop === 'price' || children.some((child) => !isElement(child) && /\p{Sc}/u.test(child));
 
 /** A product's own price is the first after its title, and often stands in the form that buys it. */
@@ -18,11 +19,15 @@ export function priceOf(content: Element, title: Element | undefined): Element |
   return inOrder[title ? inOrder.indexOf(title) + 1 : 0];
 }
 
-/** The element that the page marks as its main content, unless nearly all the text is elsewhere. */
-export function markedMain(page: Element): Element | undefined {
+/**
+ * The element that the page marks as its main content, unless nearly all the text is elsewhere. A listing often marks
+ * only its items, and has its description beside them.
+ */
+export function markedMain(page: Element, kind?: PageKind): Element | undefined {
   const main = longest(findAll(page, isMain));
   if (!main || lengthOf(main) === 0) return undefined;
-  return page.paragraphs - main.paragraphs > Math.max(500, 6 * lengthOf(main)) ? undefined : main;
+  const mostOutside = kind === 'listing' ? Math.max(200, main.paragraphs) : Math.max(500, 6 * lengthOf(main));
+  return page.paragraphs - main.paragraphs > mostOutside ? undefined : main;
 }
 
 /** Three or more pictures, each with a link and a few words. */

@@ -4,12 +4,13 @@ import { type Element, isElement } from '../tree.js';
 /** A block with this many characters outside links is a paragraph, and not a label or a line of a menu. */
 const PARAGRAPH = 80;
 
-/** Counts the text in an element and in all below it. Returns the prose that no block inside it holds. */
-export function weigh(element: Element): number {
+/** Counts the text in an element and in all below it, or again only in those that have `changed`. */
+export function weigh(element: Element, changed?: Set<Element>): void {
   let [loose, prose, linked, paragraphs, code] = [0, 0, 0, 0, 0];
   for (const child of element.children) {
     if (isElement(child)) {
-      loose += weigh(child);
+      if (!changed || changed.has(child)) weigh(child, changed);
+      loose += child.inline;
       prose += child.prose;
       linked += child.linked;
       paragraphs += child.paragraphs;
@@ -27,7 +28,7 @@ export function weigh(element: Element): number {
   element.linked = isLink ? prose + linked : linked;
   element.paragraphs = isLink ? 0 : paragraphs + (isBlock && loose >= PARAGRAPH ? loose : 0);
   element.code = name === 'pre' ? prose + linked : code;
-  return isLink || isBlock ? 0 : loose;
+  element.inline = isLink || isBlock ? 0 : loose;
 }
 
 export const lengthOf = ({ prose, linked }: Element): number => prose + linked;
@@ -49,5 +50,9 @@ export function drop(root: Element, elements: Element[]): void {
   for (const parent of new Set(elements.map((element) => element.parent))) {
     if (parent) parent.children = parent.children.filter((child) => !dropped.has(child));
   }
-  weigh(root);
+  const changed = new Set<Element>();
+  for (const element of elements) {
+    for (let part: Element | undefined = element; part && !changed.has(part); part = part.parent) changed.add(part);
+  }
+  weigh(root, changed);
 }
