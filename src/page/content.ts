@@ -1,13 +1,13 @@
 import { isUtf8 } from 'node:buffer';
-import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
-import { getEncoding } from 'encoding-sniffer/sniffer';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { ResultType, Sniffer } from 'encoding-sniffer/sniffer';
 import type { Content } from '../model/definition.js';
 import type { HeaderMap } from '../model/reply.js';
 import type { Json } from '../model/request.js';
 import { isHtml, type MediaType, mediaTypeOf } from './media-type.js';
 import { visibleText } from './text.js';
 
-const LONGEST_BYTE_ORDER_MARK = 3;
+const SNIFF_STEP_BYTES = 128;
 const PRESCAN_BYTES = 1024;
 
 /** A response's body, read as far as someone asks. */
@@ -31,18 +31,21 @@ export class ResponseContent implements Content {
   }
 
   get encoding(): string {
-    this.#encoding ??= getEncoding(this.body, {
-      transportLayerEncodingLabel: this.mediaType.charset,
-      defaultEncoding: 'UTF-8',
-      maxBytes: this.#bytesToSniff,
-    });
+    this.#encoding ??= this.#sniffEncoding();
     return this.#encoding;
   }
 
-  /** A browser starts over if it meets a declaration far down. That matters only to a page that is not UTF-8. */
-  get #bytesToSniff(): number {
-    if (normalizeEncoding(this.mediaType.charset ?? '')) return LONGEST_BYTE_ORDER_MARK;
-    return this.isHtml && !isUtf8(this.body) ? this.body.length : PRESCAN_BYTES;
+  #sniffEncoding(): string {
+    const { body, mediaType } = this;
+    // A browser starts over if it meets a declaration far down. That matters only to a page that is not UTF-8.
+    const maxBytes = this.isHtml && !isUtf8(body) ? body.length : PRESCAN_BYTES;
+    const sniffer = new Sniffer({ transportLayerEncodingLabel: mediaType.charset, defaultEncoding: 'UTF-8', maxBytes });
+    // By itself it would read on after it has found the answer.
+    for (let start = 0; start < maxBytes; start += SNIFF_STEP_BYTES) {
+      sniffer.write(body.subarray(start, start + SNIFF_STEP_BYTES));
+      if (sniffer.resultType <= ResultType.META_TAG) break;
+    }
+    return sniffer.encoding;
   }
 
   /** In which the queries of its links are sent. */
