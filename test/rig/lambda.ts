@@ -6,6 +6,8 @@ import { credentialsOf } from './account.js';
 import type { StackTime } from './time.js';
 
 const RUNTIME = fileURLToPath(new URL('runtime.mjs', import.meta.url));
+/** On the machine's clock. On a fast one, a cold start on a busy machine would count as a timeout. */
+const SHORTEST_TIMEOUT_MS = 29_000;
 
 export interface FunctionSpec {
   name: string;
@@ -76,10 +78,13 @@ class Sandbox {
     const { spec } = this;
     const { time } = this.host;
     const startedAt = time.now();
-    const timer = setTimeout(() => {
-      this.#answer?.({ error: { errorType: 'Sandbox.Timedout', errorMessage: `${spec.name} timed out` } });
-      this.kill();
-    }, time.real(spec.timeoutMs));
+    const timer = setTimeout(
+      () => {
+        this.#answer?.({ error: { errorType: 'Sandbox.Timedout', errorMessage: `${spec.name} timed out` } });
+        this.kill();
+      },
+      Math.max(time.real(spec.timeoutMs), SHORTEST_TIMEOUT_MS),
+    );
     const context = {
       awsRequestId: randomUUID(),
       functionName: spec.name,
