@@ -11,10 +11,13 @@ import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { Crawler, type CrawlerProps } from 'ripplecrawl/cdk';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Template as Resolved } from '../rig/template.js';
 import { scratch, scratchFile } from '../support/run.js';
 import { times } from '../support/site.js';
+
+// Each stack bundles three functions.
+vi.setConfig({ testTimeout: 180_000 });
 
 function stackWith(props: (stack: Stack) => CrawlerProps = () => ({})) {
   const app = new App({ outdir: scratch() });
