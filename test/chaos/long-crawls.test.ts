@@ -85,10 +85,11 @@ const fromManual = ({ path }: Hit) =>
 test('a site whose server is stopped for a minute comes out as it does on this machine', async () => {
   const site = await serve(MANUAL ? { '*': fromManual } : randomSite(200, 5).routes);
   const local = await crawled({ seeds: [site.url] });
-  const half = site.hits.length * 1.5;
+  const halfway = site.hits.length * 1.5;
   const outage = new Promise<void>((resolve) => {
-    site.server.on('request', async () => {
-      if (site.hits.length !== Math.floor(half)) return;
+    site.server.on('request', async function stopHalfway() {
+      if (site.hits.length < halfway) return;
+      site.server.off('request', stopHalfway);
       site.close();
       await time.sleep(MINUTE);
       site.server.listen(Number(new URL(site.url).port), '127.0.0.1', resolve);
@@ -96,7 +97,7 @@ test('a site whose server is stopped for a minute comes out as it does on this m
   });
   const crawl = await postCrawl(stack.apiUrl, { seeds: [site.url] });
   await outage;
-  expect(await crawl.ended()).toMatchObject({ state: 'finished', counts: local.status.counts });
+  expect(await crawl.ended()).toMatchObject({ reason: 'complete', waits: [], counts: local.status.counts });
 
   const lines = (records: PageRecord[]) =>
     records.map(({ url, depth, state, bodyHash }) => `${url} ${depth} ${state} ${bodyHash}`).sort();
