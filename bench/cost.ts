@@ -1,6 +1,6 @@
 // Prices crawls of the built Lambda bundles on the emulators. docs/cost.md has the method and the figures.
 import { parseArgs } from 'node:util';
-import { sum } from '../src/model/counts.js';
+import { type Counts, count, sum } from '../src/model/counts.js';
 import { estimateCost } from '../src/results/cost.js';
 import { credentialsOf } from '../test/rig/account.js';
 import { postCrawl } from '../test/rig/api.js';
@@ -13,12 +13,27 @@ import { SCENARIOS, type Scenario } from './cost/scenarios.js';
 /** What a call is taken to need on AWS. The emulators' own time comes on top. */
 const LATENCY_MS: Record<string, number> = { dynamodb: 5, s3: 40, sqs: 10 };
 
+/** The rows of the table in docs/cost.md, by unit. */
+const SERVICES: Record<string, string> = {
+  writeUnits: 'DynamoDB writes',
+  readUnits: 'DynamoDB reads',
+  lambdaGbSeconds: 'Lambda',
+  lambdaCalls: 'Lambda',
+  transitions: 'Step Functions',
+  s3Puts: 'S3 requests',
+  s3Gets: 'S3 requests',
+};
+
 function print(lines: Line[], pages: number): void {
   const rows = lines.map(({ unit, what, amount, usd }) => [
     `${unit}, ${what}`,
     { amount: Math.round(amount), 'a page': round(amount / pages), '$ a million pages': round((usd / pages) * 1e6) },
   ]);
   console.table(Object.fromEntries(rows));
+  const byService: Counts = {};
+  for (const { unit, usd } of lines)
+    count(byService, SERVICES[unit] ?? 'SQS, logs and API Gateway', (usd / pages) * 1e6);
+  console.table(Object.fromEntries(Object.entries(byService).map(([service, usd]) => [service, round(usd, 2)])));
 }
 
 const round = (number: number, digits = 3): number => Number(number.toFixed(digits));
