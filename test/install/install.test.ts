@@ -95,7 +95,7 @@ describe.each(NODES)('with %s', (node) => {
     const shop = await startShop();
     onTestFinished(() => void shop.close());
     const example = ['--crawler', 'node_modules/ripplecrawl/examples/scraper.ts', '--out', 'shop', '--json'];
-    expect(JSON.parse(await run(CLI, 'crawl', shop.url, ...example)).items).toBeGreaterThan(0);
+    expect(JSON.parse(await run(CLI, 'crawl', `${shop.url}list`, ...example)).items).toBeGreaterThan(0);
     // Each of these loads packages of its own.
     for (const file of ['a.csv', 'a.parquet', 'llms-full.txt']) await run(CLI, 'export', 'shop', '--to', file);
     await run(CLI, 'report', 'shop', '--to', 'report.html');
