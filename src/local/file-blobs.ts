@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
-import { type FileHandle, mkdir, open, readFile, rename, rm, statfs, writeFile } from 'node:fs/promises';
+import { closeSync, existsSync, fsync, mkdirSync, openSync, renameSync, statfsSync, writeFileSync } from 'node:fs';
+import { open, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import type { Blobs, ByteRange } from '../storage/ports.js';
 import { WriteError } from './write-error.js';
 
@@ -30,10 +31,13 @@ export class FileBlobs implements Blobs {
     const file = join(this.root, name);
     if (!existsSync(file)) return undefined;
     if (!range) return readFile(file);
-    const { buffer, bytesRead } = await withOpen(file, (handle) =>
-      handle.read(Buffer.allocUnsafe(range.length), 0, range.length, range.offset),
-    );
-    return buffer.subarray(0, bytesRead);
+    const handle = await open(file);
+    try {
+      const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(range.length), 0, range.length, range.offset);
+      return buffer.subarray(0, bytesRead);
+    } finally {
+      await handle.close();
+    }
   }
 
   async remove(folder: string): Promise<void> {
@@ -41,27 +45,32 @@ export class FileBlobs implements Blobs {
   }
 }
 
-/** The file is on the disk, under its name, before any row points at it. So a power cut loses no more than a kill. */
+/**
+ * The file is on the disk, under its name, before any row points at it. So a power cut loses no more than a kill.
+ * Only the flushes wait for the disk. The other steps cost less than handing them to another thread would.
+ */
 async function writeWhole(file: string, bytes: Buffer): Promise<void> {
   const draft = `${file}.part`;
   try {
-    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-    const { bavail, bsize, blocks } = await statfs(dirname(file));
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    const { bavail, bsize, blocks } = statfsSync(dirname(file));
     if (blocks > 0 && bavail * bsize < bytes.length + RESERVE_BYTES) throw new Error('the disk is full');
-    await writeFile(draft, bytes, { flush: true });
-    await rename(draft, file);
+    await flush(draft, bytes);
+    renameSync(draft, file);
   } catch (error) {
     await rm(draft, { force: true });
     throw new WriteError(file, error);
   }
-  if (process.platform !== 'win32') await withOpen(dirname(file), (folder) => folder.sync());
+  if (process.platform !== 'win32') await flush(dirname(file));
 }
 
-async function withOpen<T>(path: string, use: (handle: FileHandle) => Promise<T>): Promise<T> {
-  const handle = await open(path);
+/** Flushes a folder, or writes and flushes a file. */
+async function flush(path: string, bytes?: Buffer): Promise<void> {
+  const descriptor = openSync(path, bytes ? 'w' : 'r');
   try {
-    return await use(handle);
+    if (bytes) writeFileSync(descriptor, bytes);
+    await promisify(fsync)(descriptor);
   } finally {
-    await handle.close();
+    closeSync(descriptor);
   }
 }

@@ -1,8 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { lastActiveAt } from '../engine/loop/ending.js';
+import { statusOf } from '../engine/loop/status.js';
 import { InputError, messageOf, NotFoundError } from '../model/errors.js';
 import type { CrawlStatus } from '../model/status.js';
 import { StoreSource } from '../results/store-source.js';
+import { readCrawl, readLanes } from '../storage/crawls.js';
 import { FOLDER_CRAWL, hasStore, TABLE_FILE } from '../storage/folder-layout.js';
 import type { Store } from '../storage/ports.js';
 import { FileBlobs } from './file-blobs.js';
@@ -95,8 +98,10 @@ export class FolderSource extends StoreSource {
 
   override async status(): Promise<CrawlStatus> {
     const isHeld = await this.folder.isHeld();
-    const status = await super.status();
-    if (status.state !== 'running' || isHeld) return status;
-    return { ...status, state: 'stopped', reason: 'killed', stopping: undefined };
+    const crawl = (await readCrawl(this.folder.table, this.id)).value;
+    const lanes = await readLanes(this.folder.table, crawl);
+    if (crawl.ended || isHeld) return statusOf(crawl, lanes, Date.now());
+    const ended = { state: 'stopped', reason: 'killed', at: lastActiveAt(crawl, lanes) } as const;
+    return statusOf({ ...crawl, wanted: undefined, ended }, lanes, ended.at);
   }
 }

@@ -17,6 +17,7 @@ export interface Likeness {
   bytes?: number;
   /** It asks the visitor to sign in. */
   signIn?: true;
+  isRendered?: true;
 }
 
 const SILENT_REASONS = ['dns', 'connection', 'timeout'];

@@ -22,6 +22,8 @@ export interface Head {
 interface UrlLine {
   request: QueuedUrl;
   was: Counted;
+  /** It was started before the page that links to it was committed, so it may have no row yet. */
+  isAhead?: true;
 }
 
 interface Linking {

@@ -163,5 +163,3 @@ export function recordsIn({ lines }: Segment): Result[] {
     line.kind === 'result' && line.request.role !== 'sitemap' && replacesRecord(line) ? line : [],
   );
 }
-
-export type * from './lines.js';

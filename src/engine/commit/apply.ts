@@ -50,6 +50,7 @@ export async function apply(
       continue;
     }
     const id = idOf(line.request);
+    if (line.isAhead) commit.discovery.add(line.request, 'ahead');
     const counted = countedAfter(line, leftOuts[i]);
     const isDue = (url: UrlRow): boolean =>
       (url.seq ?? -1) < seq && laneOf(hostOf(url.url), crawl.lanes, url.slot) === lane;

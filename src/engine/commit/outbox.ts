@@ -33,6 +33,8 @@ const LINKS_PER_PAGE = 100;
 export class Outbox {
   #finished: Finished[] = [];
   #spoiled: string[] = [];
+  /** How many of them `takeNew` has given. */
+  #given = 0;
   #bytes = 0;
   #throws = 0;
   /** When the first line came. */
@@ -67,6 +69,15 @@ export class Outbox {
     this.openedAt = Math.min(this.openedAt, this.context.clock.now());
   }
 
+  /** The results that have come since the last call. */
+  takeNew(): Result[] {
+    const results = this.#finished
+      .slice(this.#given)
+      .flatMap(({ line, task }) => (line.kind === 'result' && !task.isSpoiled ? line : []));
+    this.#given = this.#finished.length;
+    return results;
+  }
+
   /** Has a URL of an earlier segment asked for again. */
   spoil(id: string): void {
     this.#spoiled.push(id);
@@ -79,10 +90,11 @@ export class Outbox {
     const drafts = this.#finished.splice(0).map(unlessSpoiled);
     const tasks = drafts.map(({ task }) => task);
     for (const task of tasks) task.stage = 'committing';
-    this.#bytes = this.#throws = 0;
+    this.#bytes = this.#throws = this.#given = 0;
     this.openedAt = Infinity;
     this.queues.clear();
 
+    for (const { line, task } of drafts) if (line.kind !== 'job' && task.url?.version === 0) line.isAhead = true;
     await this.#closeLoops(drafts);
     this.#planLinks(drafts, foundLimit - lease.lane.tally.found);
     for (const { line } of drafts) if (line.kind !== 'job') hosts.count(line);
@@ -94,7 +106,7 @@ export class Outbox {
     if (!segment) throw new LeaseLost();
     for (const { share } of drafts) share?.release();
 
-    const seen = new Map(tasks.flatMap(({ id, url }) => (url ? [[id, url]] : [])));
+    const seen = new Map(tasks.flatMap(({ id, url }) => (url?.version ? [[id, url]] : [])));
     const added = await apply(context, lease, segment, seen);
     hosts.committed(head);
     return { segment, tasks, added };

@@ -70,27 +70,40 @@ export class Revisions {
   }
 
   async save(): Promise<Added> {
-    const { table, crawl } = this.context;
+    const { table } = this.context;
     const all = [...this.#rows.values()];
     for (let start = 0; start < all.length; start += ROWS_PER_BATCH) {
       await this.#write(all.slice(start, start + ROWS_PER_BATCH));
     }
+    const urls = all.flatMap(({ row, requeues }) => (row && requeues ? row : []));
+    const chunks = this.#chunks.concat(this.#listing(urls));
+    await table.put(chunks);
+    return { chunks, urls };
+  }
+
+  /** The rows that `save` would create, with their chunks. It writes nothing. */
+  async preview(isWanted: (id: string) => boolean): Promise<Added> {
+    const wanted = [...this.#rows.values()].filter(({ id }) => isWanted(id));
+    await this.#read(wanted, false);
+    const urls = wanted.flatMap((revising) => {
+      const value = !revising.row && revised(revising);
+      return value ? { ...urlKey(this.context.crawl.id, revising.id), value, version: 0 } : [];
+    });
+    return { chunks: this.#listing(urls), urls };
+  }
+
+  #listing(urls: Row<UrlRow>[]): ChunkRow[] {
+    const { crawl } = this.context;
     const queues = new Map<string, { queue: WorkQueue; ids: string[] }>();
-    const urls: Row<UrlRow>[] = [];
-    for (const { id, row, requeues } of all) {
-      if (!row || !requeues) continue;
-      urls.push(row);
-      const queue = queueOf(row.value, crawl.lanes);
+    for (const { sk: id, value } of urls) {
+      const queue = queueOf(value, crawl.lanes);
       if (!queue) continue;
       const name = queue.lane + queue.prefix;
       const listed = queues.get(name) ?? { queue, ids: [] };
       queues.set(name, listed);
       listed.ids.push(id);
     }
-    const listing = [...queues.values()].flatMap(({ queue, ids }) => toChunks(crawl.id, this.source, queue, ids));
-    const chunks = this.#chunks.concat(listing);
-    await table.put(chunks);
-    return { chunks, urls };
+    return [...queues.values()].flatMap(({ queue, ids }) => toChunks(crawl.id, this.source, queue, ids));
   }
 
   async #write(batch: Revising[]): Promise<void> {
@@ -101,7 +114,7 @@ export class Revisions {
     for (let open = batch; open.length > 0; ) {
       const writes = open.flatMap((revising) => {
         const before = revising.row?.value;
-        const after = revising.revisions.reduce((url, revise) => revise(url) ?? url, before);
+        const after = revised(revising);
         if (!after || after === before) return [];
         revising.requeues ||= !before || queueOf(before, crawl.lanes)?.prefix !== queueOf(after, crawl.lanes)?.prefix;
         return { revising, row: nextVersion(urlKey(crawl.id, revising.id), revising.row, after) };
@@ -122,3 +135,6 @@ export class Revisions {
     for (const [i, revising] of batch.entries()) revising.row = rows[i];
   }
 }
+
+const revised = ({ revisions, row }: Revising): UrlRow | undefined =>
+  revisions.reduce((url, revise) => revise(url) ?? url, row?.value);

@@ -1,5 +1,6 @@
 import { hostOf } from '../../model/url.js';
 import { urlKey } from '../../storage/keys.js';
+import type { Result } from '../../storage/lines.js';
 import type { Row } from '../../storage/ports.js';
 import type { Grant, UrlRow } from '../../storage/rows.js';
 import type { Context } from '../context.js';
@@ -10,6 +11,7 @@ import { parked } from './chunks.js';
 import type { Group, HeldChunk, HostQueue, Task } from './host-queue.js';
 import { CHECKS } from './host-queue.js';
 import { prefixOf, queueOf } from './queues.js';
+import { isWorthReadingAhead, readAhead } from './read-ahead.js';
 import { Window } from './window.js';
 
 /** URL rows that this turn has written and will soon want again. Each saves a read. */
@@ -31,6 +33,7 @@ export class Frontier {
   readonly #lowGroups = new Set<Group>();
   readonly #parking = new Set<HostQueue>();
   readonly #written = new Map<string, Row<UrlRow>>();
+  #uncommitted: Result[] = [];
 
   constructor(
     private readonly context: Context,
@@ -67,13 +70,14 @@ export class Frontier {
     this.#window.start(task, now);
   }
 
-  finish(tasks: Task[], { chunks, urls }: Added): void {
-    for (const row of urls) {
-      this.#written.delete(row.sk);
-      if (this.#written.size < REMEMBERED_ROWS && this.#queueIn(row.value)) this.#written.set(row.sk, row);
-    }
+  finish(tasks: Task[], added: Added): void {
     for (const task of tasks) this.#window.finish(task);
-    this.#reader.offer(chunks);
+    this.#take(added);
+  }
+
+  /** Has the next `refresh` take in the new links of pages that are not committed yet. */
+  readAhead(pages: Result[]): void {
+    this.#uncommitted.push(...pages.filter(isWorthReadingAhead));
   }
 
   /** Sets a host's work aside, where it holds no level open and takes no room. An `unpark` job brings it back. */
@@ -84,7 +88,9 @@ export class Frontier {
   /** `isOpen`: the turn still starts requests, and so wants tasks. */
   needsRefresh(now: number, isOpen: boolean): boolean {
     if (this.#outdated().length > 0) return true;
-    return isOpen && (this.#lowGroups.size + this.#parking.size > 0 || this.#reader.hasWork(now));
+    return (
+      isOpen && (this.#lowGroups.size + this.#parking.size + this.#uncommitted.length > 0 || this.#reader.hasWork(now))
+    );
   }
 
   /** Returns whether the stored frontier has shrunk. */
@@ -95,6 +101,8 @@ export class Frontier {
   }
 
   async #readMore(): Promise<void> {
+    const pages = this.#uncommitted.splice(0);
+    if (pages.length > 0) this.#take(await readAhead(this.context, pages, (id) => this.#window.tasks.has(id)));
     const groups = [...this.#lowGroups];
     const lacking = groups.filter(({ more, unread }) => more > 0 && unread === 0);
     // A query must not overtake a deletion, or it would bring back a chunk that is done.
@@ -108,6 +116,16 @@ export class Frontier {
     this.hosts.unload(
       new Set([...this.queues.keys(), ...tasks.flatMap(({ url }) => (url ? hostOf(url.value.url) : []))]),
     );
+  }
+
+  #take({ chunks, urls }: Added): void {
+    for (const row of urls) {
+      // A row that was read ahead must not hide the real one, should its commit have come meanwhile.
+      if (row.version === 0 && this.#written.has(row.sk)) continue;
+      this.#written.delete(row.sk);
+      if (this.#written.size < REMEMBERED_ROWS && this.#queueIn(row.value)) this.#written.set(row.sk, row);
+    }
+    this.#reader.offer(chunks);
   }
 
   /** Under a page limit the depth loop shares out pages by the ids that chunks list, so those must be exact. */

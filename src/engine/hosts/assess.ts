@@ -30,6 +30,7 @@ export async function assess(
   const verdict = request.role && request.role !== 'unlinked' ? undefined : await web.classify?.(request, answer);
   if (typeof verdict === 'object') return { answer: verdict.failure, message: verdict.failure.message };
   const likeness: Likeness | undefined = verdict ? { kind: verdict } : likenessOf(answer);
+  if (likeness && answer.isRendered) likeness.isRendered = true;
   // Only a crawl that is signed in can be signed out.
   if (likeness?.signIn || likeness?.kind === 'page' || likeness?.kind === 'denied') {
     const isSignedIn = web.hasCredentials(request.url, access);

@@ -191,8 +191,14 @@ export class Errands {
       web.fetch({ ...request, headers: { 'cache-control': 'no-cache' } }, access),
     );
     const access = this.accessTo(host, signal);
+    const { doubt, trouble } = host.health.state;
+    // What showed without a browser would show in the control without one, and the host waits for this answer.
+    const isPlain =
+      this.context.crawl.settings.renderAuto && !web.classify && !(trouble?.symptom ?? doubt)?.likeness.isRendered;
     const answer =
-      'status' in fetched && web.render ? await web.render(request, fetched, access, cookieVersion) : fetched;
+      'status' in fetched && web.render && !isPlain
+        ? await web.render(request, fetched, access, cookieVersion)
+        : fetched;
     access.share.release();
     signal.throwIfAborted();
     return assess(this.context, request, answer, access);

@@ -267,7 +267,10 @@ export class Host {
 
   get #readyAt(): number {
     const isOnTrial = this.pace.startedAt > (this.health.pausedAt ?? Infinity) && !this.pace.isIdle;
-    if (isOnTrial || this.open >= connectionsOf(this.context.crawl, this.slot)) return Infinity;
+    const { crawl } = this.context;
+    // Pages that need no browser must be able to pass those that wait for one.
+    const mostOpen = connectionsOf(crawl, this.slot) * (crawl.settings.renderAuto ? 4 : 1);
+    if (isOnTrial || this.open >= mostOpen) return Infinity;
     return Math.max(this.pace.readyAt, this.session.pauseOf(this.name));
   }
 }

@@ -25,3 +25,8 @@ export function givingUp(crawl: CrawlRow, lanes: LaneRow[]): Ending {
     reason: WAIT_REASONS.find((one) => waits.some(({ reason }) => reason === one)) ?? 'unreachable',
   };
 }
+
+/** When the present run's last stored request ended. That stands for the end of a run that was killed. */
+export function lastActiveAt({ runStartedAt }: CrawlRow, lanes: LaneRow[]): number {
+  return Math.max(runStartedAt, ...lanes.flatMap(({ tally }) => Object.values(tally.levels).map(({ to = 0 }) => to)));
+}

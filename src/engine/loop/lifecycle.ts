@@ -19,6 +19,7 @@ import { parkedPrefix, toChunks } from '../frontier/chunks.js';
 import type { ClosingJob } from '../jobs/scanning.js';
 import { closingQueue, openingQueue } from '../jobs/scanning.js';
 import { inherit } from '../recrawl/inherit.js';
+import { lastActiveAt } from './ending.js';
 import type { StoredSeeds } from './store-seeds.js';
 import { storeSeeds } from './store-seeds.js';
 
@@ -160,10 +161,10 @@ export async function stopCrawl({ table }: Pick<Ports, 'table'>, id: string): Pr
 
 /** Ends a run whose depth loop is gone. Turns that are still out are settled by the next resume. */
 export async function endCrawl({ table, clock }: CrawlStore, id: string, run: number, ending: Ending): Promise<void> {
+  const stored = ending.reason === 'killed' ? (await findCrawl(table, id))?.value : undefined;
+  const at = stored ? lastActiveAt(stored, await readLanes(table, stored)) : clock.now();
   await update<CrawlRow>(table, crawlKey(id), (crawl) =>
-    crawl?.run === run && !crawl.ended
-      ? { ...crawl, wanted: undefined, ended: { ...ending, at: clock.now() } }
-      : undefined,
+    crawl?.run === run && !crawl.ended ? { ...crawl, wanted: undefined, ended: { ...ending, at } } : undefined,
   );
 }
 

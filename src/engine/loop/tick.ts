@@ -18,8 +18,6 @@ const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 /** The frontier may hold this many URLs more than the run could fetch. */
 const SPARE_URLS = 10_000;
 
-export { lookAheadOf };
-
 export interface Tick {
   crawl: CrawlRow;
   /** As read at the start of the tick. */

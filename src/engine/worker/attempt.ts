@@ -164,6 +164,10 @@ export class Attempt {
       isTarget: Boolean(url.hops),
       isGrave,
     };
+    if (likeness && 'status' in answer && answer.isInterruption && !host.health.state.trouble) {
+      const symptom = { url: url.url, likeness, message, retryAfterMs };
+      this.errands.noteHealth(host, host.health.begin(symptom, this.context.clock.now(), url.url));
+    }
     if (control && !url.method && !url.headers && !host.health.state.trouble) host.health.addControl(url.url, control);
     const spoiled = isChecked ? [] : host.health.hear(heard, this.context.clock.now());
     if (asPage && !host.needsCheck) host.session.served();

@@ -10,7 +10,7 @@ import { Alarm } from '../alarm.js';
 import { Outbox } from '../commit/outbox.js';
 import type { Context, Memory } from '../context.js';
 import { Frontier } from '../frontier/frontier.js';
-import type { HostQueue } from '../frontier/host-queue.js';
+import { mayReadAhead } from '../frontier/read-ahead.js';
 import { Hosts } from '../hosts/hosts.js';
 import { spreadOf } from '../hosts/spread.js';
 import { EarlierCrawl } from '../recrawl/earlier-crawl.js';
@@ -136,19 +136,22 @@ class Turn {
 
   /** Starts what can start. Returns when to look again, or `undefined` if the turn is over. */
   #step(dispatcher: Dispatcher, now: number): number | undefined {
-    const { lease, frontier, outbox, hosts } = this.#parts;
+    const { context, lease, frontier, outbox, hosts } = this.#parts;
     const { allowance } = dispatcher;
     const isOpen = this.#isOpen(now);
     const singly = lease.lane.isolation !== undefined;
     const isQuiet = allowance.active === 0 && outbox.isEmpty && !this.#busy.has('commit');
     const mayStart = isOpen && (!singly || isQuiet);
     this.#dueAt = mayStart ? dispatcher.dispatch(now, singly) : Infinity;
+    const isStarved = this.#isStarved(dispatcher);
+    const hasRoom = lease.lane.tally.found < this.#grant.foundLimit;
+    if (isStarved && isOpen && hasRoom && !singly && mayReadAhead(context.crawl)) frontier.readAhead(outbox.takeNew());
     if (!this.#busy.has('refresh') && frontier.needsRefresh(now, isOpen))
       this.#do('refresh', () => this.#refresh(isOpen));
 
     const isWaiting = this.#dueAt - now <= this.worker.timing.idleMs;
     const isDry = allowance.active === 0 && !this.#busy.has('refresh') && !isWaiting;
-    const closeAt = isDry || singly || hosts.isUrgent ? now : this.#closeAt(dispatcher, now);
+    const closeAt = isDry || singly || hosts.isUrgent ? now : this.#closeAt(dispatcher, now, isStarved);
     const hasNews = hosts.isUrgent || (isDry && hosts.hasChanges);
     if (outbox.isEmpty ? hasNews : closeAt <= now) this.#do('commit', () => this.#commit());
 
@@ -163,15 +166,21 @@ class Turn {
     return !handlersAreBroken(context.crawl, [lease.lane], this.#grant.hasItems);
   }
 
-  #closeAt({ allowance, budget }: Dispatcher, now: number): number {
+  /** Whether some host has nothing to start, and waits for the links in the outbox. One in doubt waits for its check. */
+  #isStarved({ allowance }: Dispatcher): boolean {
     const { outbox, hosts } = this.#parts;
+    for (const queue of outbox.queues) {
+      if (!queue.firstGroup(allowance.allows) && !hosts.find(queue.host)?.isChecking) return true;
+    }
+    return false;
+  }
+
+  #closeAt({ budget }: Dispatcher, now: number, isStarved: boolean): number {
+    const { outbox } = this.#parts;
     const { segmentMs, lingerMs } = this.worker.timing;
     if (outbox.isFull || budget.isSpent) return now;
     if (this.#busy.has('commit')) return Infinity;
-    // A host with nothing to start waits for the links in this segment, unless its answers may yet be spoiled.
-    const isStarved = (queue: HostQueue): boolean =>
-      !queue.firstGroup(allowance.allows) && !hosts.find(queue.host)?.isChecking;
-    return outbox.openedAt + ([...outbox.queues].some(isStarved) ? lingerMs : segmentMs);
+    return outbox.openedAt + (isStarved && !this.#busy.has('refresh') ? lingerMs : segmentMs);
   }
 
   #idleUntil(now: number): number | undefined {
