@@ -1,8 +1,8 @@
 import { DamagedCrawlError } from '../model/errors.js';
 import type { QueuedUrl } from '../model/queued-url.js';
 import type { CrawlStatus } from '../model/status.js';
+import type { Result } from '../storage/lines.js';
 import type { ByteRange } from '../storage/ports.js';
-import type { Result } from '../storage/segment.js';
 
 /** One URL of a crawl. */
 export interface Entry {
@@ -32,14 +32,23 @@ export interface CrawlSource {
   read(blob: string, range?: ByteRange): Promise<Buffer>;
 }
 
-/** Reads one batch ahead. `unlinked` adds the pages of the earlier crawl that no link leads to any more. */
+/** Each batch from a cursor on, with its own cursor. Reads one batch ahead. */
+export async function* walk(source: CrawlSource, from?: string): AsyncGenerator<Batch & { cursor?: string }> {
+  let cursor = from;
+  for (let coming: Promise<Batch> | undefined = source.batch(cursor); coming; ) {
+    const batch: Batch = await coming;
+    coming = batch.next === undefined ? undefined : source.batch(batch.next);
+    coming?.catch(() => {});
+    yield { ...batch, cursor };
+    cursor = batch.next;
+  }
+}
+
+/** `unlinked` adds the pages of the earlier crawl that no link leads to any more. */
 export async function* batchesOf(source: CrawlSource, { unlinked = false } = {}): AsyncGenerator<Entry[]> {
   const lost = new Set<string>();
-  for (let coming: Promise<Batch> | undefined = source.batch(); coming; ) {
-    const { entries, next, damaged = [] }: Batch = await coming;
+  for await (const { entries, damaged = [] } of walk(source)) {
     for (const file of damaged) lost.add(file);
-    coming = next === undefined ? undefined : source.batch(next);
-    coming?.catch(() => {});
     const wanted = unlinked ? entries : entries.filter(({ request }) => request.role !== 'unlinked');
     if (wanted.length > 0) yield wanted;
   }

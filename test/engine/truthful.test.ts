@@ -101,7 +101,8 @@ test('a page that kills the process ends as one failure', async () => {
 
 test.each(['jsonl.gz', 'warc.gz'])('a cut %s file is named, and a retry fetches what it held', async (ending) => {
   const site = await serve({ '/': linksTo('/a'), '/a': linksTo('/b'), '/b': linksTo() });
-  const { out } = await crawled({ seeds: [site.url] });
+  // Level by level, each page has a segment of its own.
+  const { out } = await crawled({ seeds: [site.url], lookAhead: 0 });
   const folder = join(out, 'ripplecrawl/segments/000');
   const name = readdirSync(folder).find((file) => file.startsWith('00000002') && file.endsWith(ending)) ?? '';
   truncateSync(join(folder, name), statSync(join(folder, name)).size - 30);

@@ -11,7 +11,7 @@ import type { HostRow, UrlRow } from '../../storage/rows.js';
 import { readResult, unlessDamaged } from '../../storage/segment.js';
 import { update } from '../../storage/table.js';
 import type { Context } from '../context.js';
-import type { Added } from '../frontier/frontier.js';
+import type { Added } from '../frontier/chunks.js';
 import { retryQueue } from '../frontier/queues.js';
 import { slotIn } from '../hosts/spread.js';
 import { addGatesJob } from '../jobs/gates.js';

@@ -9,8 +9,9 @@ import type { Grant } from '../../storage/rows.js';
 import type { Draft } from '../../storage/segment.js';
 import { readSegment, writeSegment } from '../../storage/segment.js';
 import type { Context } from '../context.js';
-import type { Added } from '../frontier/frontier.js';
+import type { Added } from '../frontier/chunks.js';
 import type { HostQueue, Task } from '../frontier/host-queue.js';
+import { isReadAhead } from '../frontier/read-ahead.js';
 import type { Hosts } from '../hosts/hosts.js';
 import { compared } from '../recrawl/compare.js';
 import { THROWS_TO_STOP } from '../run-limits.js';
@@ -33,7 +34,7 @@ const LINKS_PER_PAGE = 100;
 export class Outbox {
   #finished: Finished[] = [];
   #spoiled: string[] = [];
-  /** How many of them `takeNew` has given. */
+  /** How many of them `takeForReadingAhead` has given. */
   #given = 0;
   #bytes = 0;
   #throws = 0;
@@ -69,13 +70,12 @@ export class Outbox {
     this.openedAt = Math.min(this.openedAt, this.context.clock.now());
   }
 
-  /** The results that have come since the last call. */
-  takeNew(): Result[] {
-    const results = this.#finished
-      .slice(this.#given)
-      .flatMap(({ line, task }) => (line.kind === 'result' && !task.isSpoiled ? line : []));
+  /** The lines that have come since the last call, unless some line would bring more work than reading ahead does. */
+  takeForReadingAhead(): Result[] | undefined {
+    const lines = this.#finished.slice(this.#given).map(({ line, task }) => (task.isSpoiled ? undefined : line));
+    if (this.#spoiled.length > 0 || !lines.every((line) => line !== undefined && isReadAhead(line))) return undefined;
     this.#given = this.#finished.length;
-    return results;
+    return lines as Result[];
   }
 
   /** Has a URL of an earlier segment asked for again. */

@@ -3,9 +3,8 @@ import type { Row } from '../../storage/ports.js';
 import type { Job, UrlRow } from '../../storage/rows.js';
 import { nextVersion } from '../../storage/table.js';
 import type { Context } from '../context.js';
-import type { ChunkRow } from '../frontier/chunks.js';
+import type { Added, ChunkRow } from '../frontier/chunks.js';
 import { toChunks } from '../frontier/chunks.js';
-import type { Added } from '../frontier/frontier.js';
 import type { WorkQueue } from '../frontier/queues.js';
 import { queueOf } from '../frontier/queues.js';
 

@@ -1,7 +1,7 @@
 import { digest } from '../../model/request.js';
 import { frontierPartition, pad } from '../../storage/keys.js';
 import type { Row } from '../../storage/ports.js';
-import type { Chunk, Job } from '../../storage/rows.js';
+import type { Chunk, Job, UrlRow } from '../../storage/rows.js';
 import type { WorkQueue } from './queues.js';
 import { PARKED, prefixOf } from './queues.js';
 
@@ -9,6 +9,12 @@ import { PARKED, prefixOf } from './queues.js';
 const IDS_PER_CHUNK = 54;
 
 export type ChunkRow = Row<Chunk>;
+
+/** What a commit has added to the frontier. */
+export interface Added {
+  chunks: ChunkRow[];
+  urls: Row<UrlRow>[];
+}
 
 /**
  * The rows that add work to a queue. `source` names the segment that adds it. A key also has a hash of its row, so a

@@ -6,22 +6,16 @@ import type { Grant, UrlRow } from '../../storage/rows.js';
 import type { Context } from '../context.js';
 import type { Hosts } from '../hosts/hosts.js';
 import { ChunkReader } from './chunk-reader.js';
-import type { ChunkRow } from './chunks.js';
+import type { Added, ChunkRow } from './chunks.js';
 import { parked } from './chunks.js';
 import type { Group, HeldChunk, HostQueue, Task } from './host-queue.js';
 import { CHECKS } from './host-queue.js';
 import { prefixOf, queueOf } from './queues.js';
-import { isWorthReadingAhead, readAhead } from './read-ahead.js';
+import { readAhead } from './read-ahead.js';
 import { Window } from './window.js';
 
 /** URL rows that this turn has written and will soon want again. Each saves a read. */
 const REMEMBERED_ROWS = 20_000;
-
-/** What a commit has added to the frontier. */
-export interface Added {
-  chunks: ChunkRow[];
-  urls: Row<UrlRow>[];
-}
 
 /**
  * What waits in a lane, as a turn sees it. The dispatcher asks for the `next` task of one of the `queues` and
@@ -77,7 +71,7 @@ export class Frontier {
 
   /** Has the next `refresh` take in the new links of pages that are not committed yet. */
   readAhead(pages: Result[]): void {
-    this.#uncommitted.push(...pages.filter(isWorthReadingAhead));
+    this.#uncommitted.push(...pages.filter(({ links, enqueued }) => links?.length || enqueued));
   }
 
   /** Sets a host's work aside, where it holds no level open and takes no room. An `unpark` job brings it back. */

@@ -1,14 +1,13 @@
 import { idOf } from '../../model/request.js';
-import type { Result } from '../../storage/lines.js';
+import type { Line, Result } from '../../storage/lines.js';
 import type { CrawlRow } from '../../storage/rows.js';
 import { Discovery } from '../commit/discovery.js';
 import type { Commit } from '../commit/follow.js';
 import { follow } from '../commit/follow.js';
 import { Revisions } from '../commit/revisions.js';
 import type { Context } from '../context.js';
-import { spreadOf } from '../hosts/spread.js';
 import { lookAheadOf } from '../run-limits.js';
-import type { Added } from './frontier.js';
+import type { Added } from './chunks.js';
 
 // A host that has nothing to start need not wait for the commit of the pages that it has just fetched. Their new links
 // are started at once, from rows and chunks that exist only in memory. Nothing is lost if the worker dies, since those
@@ -17,13 +16,14 @@ import type { Added } from './frontier.js';
 /** A page with more links is worth a commit. */
 const MOST_LINKS = 1000;
 
-/** Only where no level waits for another, and where a URL's lane does not depend on who finds it. */
+/** Only where no level waits for another, and no other lane for a commit. */
 export const mayReadAhead = (crawl: CrawlRow): boolean =>
-  lookAheadOf(crawl) === Infinity && crawl.settings.maxPagesPerHost === undefined && spreadOf(crawl) === 1;
+  crawl.lanes === 1 && lookAheadOf(crawl) === Infinity && crawl.settings.maxPagesPerHost === undefined;
 
-export function isWorthReadingAhead({ state, links = [], enqueued = [] }: Result): boolean {
-  const count = links.length + enqueued.length;
-  return state === 'fetched' && count > 0 && count <= MOST_LINKS;
+/** Whether reading ahead starts all the work that a line's commit would. */
+export function isReadAhead(line: Line): line is Result {
+  if (line.kind !== 'result' || line.state !== 'fetched' || line.request.role) return false;
+  return (line.links?.length ?? 0) + (line.enqueued?.length ?? 0) <= MOST_LINKS;
 }
 
 /** What committing some pages would add to the frontier: the URLs that are new, as rows of version 0. */

@@ -13,7 +13,7 @@ import { blobFolder, crawlKey, frontierPartition, partitionsOf, seedListKey } fr
 import type { Ports, Row, Store, Table } from '../../storage/ports.js';
 import type { Grant, Since } from '../../storage/rows.js';
 import { type CrawlRow, JOB_DEPTH, type Job } from '../../storage/rows.js';
-import { nextVersion, scan, update } from '../../storage/table.js';
+import { scan, update } from '../../storage/table.js';
 import type { ChunkRow } from '../frontier/chunks.js';
 import { parkedPrefix, toChunks } from '../frontier/chunks.js';
 import type { ClosingJob } from '../jobs/scanning.js';
@@ -77,8 +77,7 @@ export async function startCrawl(place: CrawlStore, start: Start): Promise<Crawl
 export async function resumeCrawl(place: CrawlStore, resume: Resume): Promise<CrawlRow> {
   const { table, blobs, clock } = place;
   const { id, retryFailed, programHash } = resume;
-  const row = await readCrawl(table, id);
-  const before = row.value;
+  const before = (await readCrawl(table, id)).value;
   const running = new ConflictError('The crawl is running. Stop it, or wait for its end, before you resume it.');
   if (!before.ended) throw running;
   if (before.ended.reason === 'deleting') throw new ConflictError('The crawl is being deleted');
@@ -112,8 +111,11 @@ export async function resumeCrawl(place: CrawlStore, resume: Resume): Promise<Cr
   const rescan: Job = { kind: 'rescan', round: run * ROUNDS_PER_RUN, force, rejudge, mend: retryFailed };
   const unparking = await Promise.all(before.grants.map((_, lane) => rowsToUnpark(table, crawl, lane)));
   await table.put([...rowsToOpen(crawl, seeds, rejudge || force.length > 0 ? [rescan] : []), ...unparking.flat()]);
-  const [written] = await table.swap([nextVersion(row, row, crawl)]);
-  if (!written && (await readCrawl(table, id)).value.runStartedAt !== crawl.runStartedAt) throw running;
+  // The depth loop may still add its usage to the row of a run that has ended.
+  const stored = await update<CrawlRow>(table, crawlKey(id), (old) =>
+    old?.run === before.run && old.ended?.reason !== 'deleting' ? { ...crawl, usage: old.usage } : undefined,
+  );
+  if (stored?.runStartedAt !== crawl.runStartedAt) throw running;
   return crawl;
 }
 

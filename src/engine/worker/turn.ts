@@ -136,16 +136,14 @@ class Turn {
 
   /** Starts what can start. Returns when to look again, or `undefined` if the turn is over. */
   #step(dispatcher: Dispatcher, now: number): number | undefined {
-    const { context, lease, frontier, outbox, hosts } = this.#parts;
+    const { lease, frontier, outbox, hosts } = this.#parts;
     const { allowance } = dispatcher;
     const isOpen = this.#isOpen(now);
     const singly = lease.lane.isolation !== undefined;
     const isQuiet = allowance.active === 0 && outbox.isEmpty && !this.#busy.has('commit');
     const mayStart = isOpen && (!singly || isQuiet);
     this.#dueAt = mayStart ? dispatcher.dispatch(now, singly) : Infinity;
-    const isStarved = this.#isStarved(dispatcher);
-    const hasRoom = lease.lane.tally.found < this.#grant.foundLimit;
-    if (isStarved && isOpen && hasRoom && !singly && mayReadAhead(context.crawl)) frontier.readAhead(outbox.takeNew());
+    const isStarved = this.#isStarved(dispatcher) && !(isOpen && !singly && this.#readAhead());
     if (!this.#busy.has('refresh') && frontier.needsRefresh(now, isOpen))
       this.#do('refresh', () => this.#refresh(isOpen));
 
@@ -175,12 +173,21 @@ class Turn {
     return false;
   }
 
+  /** Returns whether that makes a commit needless for now. */
+  #readAhead(): boolean {
+    const { context, lease, frontier, outbox } = this.#parts;
+    const hasRoom = lease.lane.tally.found < this.#grant.foundLimit;
+    const pages = hasRoom && mayReadAhead(context.crawl) && outbox.takeForReadingAhead();
+    if (pages) frontier.readAhead(pages);
+    return Boolean(pages);
+  }
+
   #closeAt({ budget }: Dispatcher, now: number, isStarved: boolean): number {
     const { outbox } = this.#parts;
     const { segmentMs, lingerMs } = this.worker.timing;
     if (outbox.isFull || budget.isSpent) return now;
     if (this.#busy.has('commit')) return Infinity;
-    return outbox.openedAt + (isStarved && !this.#busy.has('refresh') ? lingerMs : segmentMs);
+    return outbox.openedAt + (isStarved ? lingerMs : segmentMs);
   }
 
   #idleUntil(now: number): number | undefined {

@@ -5,7 +5,7 @@ import { InputError } from '../../model/errors.js';
 import { toPattern } from '../../model/patterns.js';
 import { CHANGES, STATES } from '../../model/record.js';
 import { quote } from '../../model/request.js';
-import { checkSelector } from '../../page/markdown.js';
+import { checkSelector } from '../../page/main-content/selectors.js';
 import { EXTRA_FIELDS, FORMATS, type Format, isFolder, isTable } from './choices.js';
 
 const noSuch = (what: string, name: string, known: readonly string[]): string =>

@@ -5,8 +5,8 @@ import type { WarcLocation } from '../../storage/lines.js';
 import { type Converted, convert } from '../convert.js';
 import type { Conversion } from '../convert.task.js';
 import type { CrawlSource, Entry } from '../source.js';
+import { walk } from '../source.js';
 import { memberReader, placesOf } from '../stored-page.js';
-import { walk } from '../walk.js';
 import { filterOf } from './filters.js';
 import type { ExportOptions, ExportRequest } from './options.js';
 

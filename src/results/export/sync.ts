@@ -4,7 +4,7 @@ import { digest, idOf } from '../../model/request.js';
 import type { CrawlStatus } from '../../model/status.js';
 import { VERSION } from '../../model/version.js';
 import type { Entry } from '../source.js';
-import { walk } from '../walk.js';
+import { walk } from '../source.js';
 import { hasContent } from './filters.js';
 import { folderWriter } from './folder.js';
 import type { ExportPlan } from './options.js';
