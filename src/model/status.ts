@@ -78,7 +78,7 @@ export interface CrawlStatus {
   bytes: number;
   /** Failed and skipped records, by reason. */
   reasons: Counts;
-  /** Links that have no record, by reason. A link counts once for each page that it is on. */
+  /** Links that were not followed, by reason. A link counts once for each page that it is on. */
   leftOut: Counts;
   levels: { depth: number; pages: number; durationMs: number }[];
   hostCount: number;
