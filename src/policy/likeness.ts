@@ -70,12 +70,19 @@ export const asksForPassword = ({ body }: Reply): boolean =>
   PASSWORD_FIELD.test(body?.toString('latin1', 0, 256 * 1024) ?? '');
 
 function pageLikeness(body: Buffer): Likeness {
-  const start = body.toString('latin1', 0, TITLE_WITHIN_BYTES);
-  const text =
-    body.length <= SMALL_BYTES
-      ? start.replace(/<(script|style)\b.*?(<\/\1|$)/gis, '').replace(/<(\/?\w*)[^<>]*>/g, ' $1. ')
-      : (/<title[^<>]*>([^<]*)/i.exec(start)?.[1] ?? '');
+  const text = body.length <= SMALL_BYTES ? textOf(body.toString('latin1')) : titleOf(body);
   // A word with a digit or a slash in it may be a reference number, a time, or the URL that was asked for.
   const words = text.split(/\s+/).filter((word) => !/[\d/]/.test(word));
   return { kind: 'page', mark: digest(words.join(' ')).slice(0, 8), bytes: body.length };
+}
+
+/** With the names of its tags, so that pages of one text and another build differ. */
+const textOf = (html: string): string =>
+  html.replace(/<(script|style)\b.*?(<\/\1|$)/gis, '').replace(/<(\/?\w*)[^<>]*>/g, ' $1. ');
+
+/** Most titles stand near the start, and this is asked of every page. */
+function titleOf(body: Buffer): string {
+  const within = (bytes: number): string | undefined =>
+    /<title[^<>]*>([^<]*)</i.exec(body.toString('latin1', 0, bytes))?.[1];
+  return within(1024) ?? within(TITLE_WITHIN_BYTES) ?? '';
 }

@@ -52,6 +52,32 @@ test('a worker that oversleeps its lease starts no request afterwards', async ()
   expect(simulation.traffic.strays).toBe(0);
 });
 
+test('a worker that wakes in the middle of a commit undoes nothing that its successor has done', async () => {
+  const simulation = calm(new Map([...star(1, { flaky: 1 }), [url(0, 'two'), { ms: 5 * LEASE_MS, links: [] }]]), 3);
+  const { world, traffic } = simulation;
+  world.onCall = (name, subject, process) => {
+    if (stepOf(name, subject) !== 'swap urls' || traffic.count(url(0)) !== 1) return;
+    world.onCall = undefined;
+    return process.freeze(3 * LEASE_MS);
+  };
+  expect((await simulation.start([url(''), url(0, 'two')], {})).status.counts).toMatchObject({
+    fetched: 3,
+    pending: 0,
+  });
+  expect(traffic.count(url(0))).toBe(2);
+});
+
+test('a scope that widens while its page is in flight is still followed', async () => {
+  const simulation = calm(
+    new Map([
+      [url('shop/'), { ms: 500, links: [url('shop/toys/')] }],
+      [url('shop/toys/'), { ms: 2000, links: [url('shop/returns')] }],
+      [url('shop/returns'), { ms: 1, links: [] }],
+    ]),
+  );
+  expect(fetchedIn(await simulation.start([url('shop/'), url('shop/toys/')], { scope: 'prefix' }))).toHaveLength(3);
+});
+
 test('a page stays in the frontier until it is counted, so its quota never goes to a deeper one', async () => {
   const sites: Sites = new Map([
     ...star(3, {}, 'two'),
