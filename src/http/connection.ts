@@ -1,5 +1,5 @@
 import type { TLSSocket } from 'node:tls';
-import { Dialer, type Network, type Route } from './dialer.js';
+import { Dialer, type Network, type Routing } from './dialer.js';
 import { Http1 } from './http1.js';
 import type { Http2 } from './http2.js';
 import type { Transport } from './transport.js';
@@ -15,7 +15,7 @@ export class Connection {
   #negotiation?: Promise<Transport>;
 
   constructor(
-    readonly route: Route,
+    readonly route: Routing,
     network: Network,
   ) {
     this.#dialer = new Dialer(route, network);

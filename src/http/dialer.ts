@@ -13,7 +13,7 @@ const ADDRESS_MS = 2500;
 const MISSING_ISSUER = ['UNABLE_TO_VERIFY_LEAF_SIGNATURE', 'UNABLE_TO_GET_ISSUER_CERT_LOCALLY'];
 
 /** How an origin is reached. */
-export interface Route {
+export interface Routing {
   site: URL;
   /** It may have a non-public address. */
   isTrusted: boolean;
@@ -35,7 +35,7 @@ export class Dialer {
   #tlsSession?: Buffer;
 
   constructor(
-    private readonly route: Route,
+    private readonly route: Routing,
     private readonly network: Network,
   ) {}
 

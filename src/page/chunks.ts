@@ -2,7 +2,7 @@ import { digest } from '../model/request.js';
 import type { Section } from './markdown/sections.js';
 
 /** A piece of a page's Markdown that is small enough to embed. */
-export interface Chunk {
+export interface TextChunk {
   /** The same for as long as the page has this text under this heading. */
   id: string;
   /** The path of headings to it, outermost first. */
@@ -22,7 +22,7 @@ const CODE_FRAME = /^((`{3,20}|~{3,20}).*\n)(?<inner>[\s\S]*)\n\2$/;
 const TABLE_FRAME = /^(\|.*\n\|[-:| ]+\n)(?<inner>[\s\S]*)$/;
 
 /** No chunk crosses a heading or has more than `size` characters. `pageKey` sets ids apart from those of other pages. */
-export function chunksOf(sections: Section[], pageKey: string, size: number): Chunk[] {
+export function chunksOf(sections: Section[], pageKey: string, size: number): TextChunk[] {
   const path: Section[] = [];
   const repeats = new Map<string, number>();
   return sections.flatMap((section, index) => {

@@ -7,7 +7,7 @@ export interface TaskLimits {
   megabytes: number;
 }
 
-export interface Job {
+export interface PoolOrder {
   task: { taskName: string; limits?: TaskLimits; work(input: object): object | Promise<object> };
   input: object;
   resolve(output: object): void;
@@ -17,7 +17,7 @@ export interface Job {
 export interface ThreadEvents {
   onRoom(): void;
   /** The thread is gone, and had not begun these jobs. */
-  onEnd(unstarted: Job[]): void;
+  onEnd(unstarted: PoolOrder[]): void;
 }
 
 /** With less, a page outlives its collections. With more, bodies that are done with wait longer to be freed. */
@@ -28,7 +28,7 @@ const IDLE_MS = 10_000;
 /** One thread of the pool. It does its jobs in order, and keeps the process alive only while it has some. */
 export class PoolThread {
   isReady = false;
-  readonly #jobs: Job[] = [];
+  readonly #jobs: PoolOrder[] = [];
   readonly #worker: Worker;
   readonly #idleTimer = setTimeout(() => this.load === 0 && this.#end(), IDLE_MS).unref();
   #watchTimer?: NodeJS.Timeout;
@@ -47,7 +47,7 @@ export class PoolThread {
     return this.#jobs.length;
   }
 
-  add(job: Job): void {
+  add(job: PoolOrder): void {
     const input = toParcel(job.input);
     this.#worker.postMessage({ name: job.task.taskName, input } satisfies TaskCall, Object.values(input.buffers));
     if (this.#jobs.push(job) > 1) return;

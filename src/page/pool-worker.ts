@@ -1,13 +1,13 @@
 // What each thread of the pool runs.
 import { parentPort } from 'node:worker_threads';
-import type { Task } from './pool.js';
+import type { PoolTask } from './pool.js';
 import { fromParcel, type TaskAnswer, type TaskCall, toParcel } from './pool-message.js';
 
-const tasks = new Map<string, Task<object, object>>();
+const tasks = new Map<string, PoolTask<object, object>>();
 
-async function load(name: string): Promise<Task<object, object>> {
+async function load(name: string): Promise<PoolTask<object, object>> {
   // The bundler takes in every file that this pattern matches.
-  const exported: Task<object, object>[] = Object.values(await import(`../${name}.task.js`));
+  const exported: PoolTask<object, object>[] = Object.values(await import(`../${name}.task.js`));
   const task = exported.find((candidate) => candidate.taskName === name);
   if (!task) throw new Error(`${name}.task.ts exports no task named ${name}`);
   tasks.set(name, task);

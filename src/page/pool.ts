@@ -2,9 +2,9 @@
 // pay for them, and ends them when they are idle. The calling thread takes the jobs for which the others have no room.
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
-import { type Job, PoolThread, type TaskLimits } from './pool-thread.js';
+import { type PoolOrder, PoolThread, type TaskLimits } from './pool-thread.js';
 
-export interface Task<Input, Output> {
+export interface PoolTask<Input, Output> {
   (input: Input): Promise<Output>;
   taskName: string;
   limits?: TaskLimits;
@@ -30,7 +30,7 @@ export function defineTask<Input extends object, Output extends object>(
   name: string,
   work: (input: Input) => Output | Promise<Output>,
   limits?: TaskLimits,
-): Task<Input, Output> {
+): PoolTask<Input, Output> {
   const definition = { taskName: name, work, limits };
   const call = (input: Input): Promise<Output> =>
     new Promise((resolve, reject) => pool.add({ task: definition, input, resolve, reject }));
@@ -48,13 +48,13 @@ function findWorkerFile(): string | undefined {
 
 class Pool {
   readonly #threads = new Set<PoolThread>();
-  readonly #queue: Job[] = [];
+  readonly #queue: PoolOrder[] = [];
   readonly #workerFile = findWorkerFile();
   /** The time that jobs have taken on the calling thread, and when the first of them began. */
   #spent?: { ms: number; since: number };
   #nextTurn?: NodeJS.Immediate;
 
-  add(job: Job): void {
+  add(job: PoolOrder): void {
     if (this.#threads.size === 0 && this.#mayRunHere(job)) {
       this.#runHere(job);
       return;
@@ -63,7 +63,7 @@ class Pool {
     this.#handOut();
   }
 
-  #mayRunHere({ task }: Job): boolean {
+  #mayRunHere({ task }: PoolOrder): boolean {
     return !task.limits || !this.#workerFile;
   }
 
@@ -81,7 +81,7 @@ class Pool {
     if (this.#queue.length > 0) this.#nextTurn ??= setImmediate(() => this.#takeOne());
   }
 
-  #threadFor(job: Job): PoolThread | undefined {
+  #threadFor(job: PoolOrder): PoolThread | undefined {
     const threads = [...this.#threads].sort((a, b) => a.load - b.load);
     if (this.#mayRunHere(job)) return threads.find(({ isReady, load }) => isReady && load < JOBS_PER_THREAD);
     // The calling thread cannot help with this job, so its core gets a thread too.
@@ -98,7 +98,7 @@ class Pool {
     this.#handOut();
   }
 
-  #runHere({ task, input, resolve, reject }: Job): void {
+  #runHere({ task, input, resolve, reject }: PoolOrder): void {
     const began = performance.now();
     try {
       resolve(task.work(input));

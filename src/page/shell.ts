@@ -6,6 +6,8 @@ import type { ResponseContent } from './content.js';
 const NO_TEXT = 25;
 /** With less than this, it may be a heading and a notice around the place that scripts fill. */
 const LITTLE_TEXT = 250;
+/** Most pages show within this that they are no shell, which saves copying all of their body. */
+const START_BYTES = 12_000;
 
 /** Elements whose text is not the page's own content. */
 const SKIPPED = 'script|style|title|template|noscript|svg|nav|header|footer|aside';
@@ -22,7 +24,14 @@ const PLACEHOLDER = /^(?:loading|please wait)\b|\b(?:enable|requires?) javascrip
 export function isShell({ isHtml, body }: ResponseContent): boolean {
   if (!isHtml) return false;
   // The markup is ASCII, and the text is only measured.
+  if (body.length > START_BYTES && textIn(body.toString('latin1', 0, START_BYTES)).length >= LITTLE_TEXT) return false;
   const html = body.toString('latin1');
+  const { length, hasGap } = textIn(html);
+  return length < (hasGap ? LITTLE_TEXT : NO_TEXT) && PROGRAM.test(html);
+}
+
+/** How much text of its own a page has, up to a little, and whether it has a place that scripts are to fill. */
+function textIn(html: string): { length: number; hasGap: boolean } {
   let length = 0;
   let hasGap = false;
   let isInEmptyMount = false;
@@ -43,7 +52,7 @@ export function isShell({ isHtml, body }: ResponseContent): boolean {
       isInEmptyMount = false;
     }
   }
-  return length < (hasGap ? LITTLE_TEXT : NO_TEXT) && PROGRAM.test(html);
+  return { length, hasGap };
 }
 
 /** Returns the test for whether `render` asks for a browser at a URL, whatever the page holds. */

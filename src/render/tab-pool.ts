@@ -1,7 +1,8 @@
 import type { Browser, BrowserContext } from 'playwright-core';
+import { waitInLine } from '../model/wait-in-line.js';
 import type { Launcher } from './launch.js';
 import { RENDER_LIMITS } from './limits.js';
-import { stopping, unlessAborted, unlessCrashed, unlessDisconnected } from './race.js';
+import { unlessAborted, unlessCrashed, unlessDisconnected } from './race.js';
 import { SiteState } from './site-state.js';
 import { Tab } from './tab.js';
 
@@ -34,7 +35,7 @@ export class TabPool {
 
   /** Waits for a free tab. One in which `work` fails is not used again. */
   async use<T>(signal: AbortSignal, work: (slot: Slot) => Promise<T>): Promise<T> {
-    await this.#enter(signal);
+    await waitInLine(this.#waiting, signal, () => this.#admit());
     const taken = this.#take();
     const result = taken.then((slot) => unlessAborted(signal, unlessCrashed(slot.tab.page, work(slot))));
     const running = taken
@@ -53,23 +54,6 @@ export class TabPool {
     await Promise.all(this.#running);
     if (this.launcher.isSingleProcess) await Promise.all(this.#idle.map(({ context }) => this.#discard(context)));
     await this.#shared?.then((browser) => browser.close()).catch(() => {});
-  }
-
-  #enter(signal: AbortSignal): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const enter = (): void => {
-        signal.removeEventListener('abort', leave);
-        resolve();
-      };
-      const leave = (): void => {
-        this.#waiting.delete(enter);
-        reject(stopping());
-      };
-      if (signal.aborted) return leave();
-      signal.addEventListener('abort', leave);
-      this.#waiting.add(enter);
-      this.#admit();
-    });
   }
 
   #admit(): void {

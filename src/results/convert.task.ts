@@ -1,7 +1,7 @@
 import { messageOf } from '../model/errors.js';
 import type { Structured } from '../model/record.js';
 import type { HeaderMap } from '../model/reply.js';
-import { type Chunk, chunksOf } from '../page/chunks.js';
+import { chunksOf, type TextChunk } from '../page/chunks.js';
 import { ResponseContent } from '../page/content.js';
 import { isPdf, isText } from '../page/is-text.js';
 import { type MarkdownOptions, markdownOf, sectionsOf } from '../page/markdown.js';
@@ -16,7 +16,7 @@ export interface Forms {
   html?: string;
   text?: string;
   markdown?: string;
-  chunks?: Chunk[];
+  chunks?: TextChunk[];
   structured?: Structured;
 }
 

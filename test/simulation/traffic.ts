@@ -23,6 +23,7 @@ export class Traffic {
   robotsText = '';
   /** May answer in place of the site. */
   intercept?: (url: string, access: Parameters<Web['fetch']>[1]) => Reply | Failure | undefined;
+  interceptMs = (_url: string) => 5;
   readonly #open = new Set<{ host: string; process: Process }>();
   readonly #served = new Map<string, number>();
 
@@ -57,7 +58,7 @@ export class Traffic {
         this.peak = Math.max(this.peak, rivals.length);
         const intercepted = this.intercept?.(url, access);
         await Promise.race([
-          process.sleep(intercepted ? 5 : page.ms),
+          process.sleep(intercepted ? this.interceptMs(url) : page.ms),
           new Promise((resolve) => access.signal.addEventListener('abort', resolve)),
         ]);
         if (page.poison) await process.crash();

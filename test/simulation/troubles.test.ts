@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { Failure } from '../../src/model/failure.js';
 import type { Reply } from '../../src/model/reply.js';
 import { times } from '../support/site.js';
-import { calm, fetchedIn, star, url } from './directed.js';
+import { atStep, calm, fetchedIn, star, url } from './directed.js';
 import type { Simulation } from './simulation.js';
 import type { Sites } from './sites.js';
 import { AWAY, CHALLENGE } from './traffic.js';
@@ -70,6 +70,31 @@ test('a host that stays away leaves its pages pending, holds up no other host, a
     counts: { fetched: 207 },
     waits: [],
   });
+});
+
+test('a worker that dies as an outage begins to last leaves no work parked', async () => {
+  for (const nth of times(14, (i) => 3 + i)) {
+    const simulation = calm(star(30));
+    spell(simulation, 5, 8000, AWAY);
+    atStep(simulation, 'create segments', nth, (process) => process.sleep(500).then(() => process.crash()));
+    expect((await simulation.start([url('')], {})).status).toMatchObject({
+      reason: 'complete',
+      counts: { fetched: 31 },
+    });
+  }
+});
+
+test('a page that was started from the links of a spoiled one has a record all the same', async () => {
+  const sites: Sites = new Map([...star(3, { links: [url('', 'two')] }), [url('', 'two'), { ms: 1, links: [] }]]);
+  sites.set(url(''), { ms: 200, links: times(3, (i) => url(i)) });
+  const simulation = calm(sites, 1, { timing: { segmentLines: 100, segmentMs: 1000 } });
+  const { traffic, world } = simulation;
+  // The control page is slow to show the block, so the other host's page is done by then.
+  traffic.interceptMs = (asked) => (asked === url('') ? 300 : asked === url(2) ? 100 : 5);
+  traffic.intercept = (asked) =>
+    traffic.log.length > 1 && asked.includes('//one') && world.time.now < 1_003_000 ? page('Wait') : undefined;
+  const { status, records } = await simulation.start([url('')], {});
+  expect([records.length, status.counts.fetched]).toEqual([5, 5]);
 });
 
 test('new hosts are waited for while the network is away, and a mistyped one is not', async () => {

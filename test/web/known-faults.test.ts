@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { scopeOf } from '../../src/policy/scope.js';
+import { Scopes } from '../../src/policy/scope.js';
 import { crawled } from '../support/run.js';
 import type { Routes } from '../support/site.js';
 import { linksTo, plainText, redirectTo, serve } from '../support/site.js';
@@ -68,7 +68,7 @@ test('a link on the site that redirects off it takes the crawl nowhere', async (
 });
 
 test('a seed that redirects to its www twin keeps its links', () => {
-  const scope = scopeOf('host', { seed: 'http://shop.example/', scopeUrl: 'https://www.shop.example/en/' });
+  const scope = new Scopes('host').of({ seed: 'http://shop.example/', scopeUrl: 'https://www.shop.example/en/' });
   expect(['https://www.shop.example/de/', 'https://shop.example/'].map(scope.contains)).toEqual([true, true]);
 });
 

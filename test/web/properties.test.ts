@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { keyOf, toRequest } from '../../src/model/request.js';
 import { hostOf, normalizeUrl, originOf, pathAndQueryOf, routeOf } from '../../src/model/url.js';
 import { LinkResolver } from '../../src/page/links.js';
-import { scopeOf } from '../../src/policy/scope.js';
+import { Scopes } from '../../src/policy/scope.js';
 import { fileNameOf } from '../../src/results/export/file-name.js';
 
 const SEEDED = { seed: 20_270_104, numRuns: Number(process.env.PROPERTY_RUNS ?? 1000) };
@@ -52,7 +52,7 @@ test('each scope holds its seed and lies within the next wider one', () => {
   const absolute = near.map((parts) => String(normalizeUrl(parts.join(''))));
   fc.assert(
     fc.property(absolute, absolute, (seed, link) => {
-      const scopes = (['prefix', 'host', 'domain', 'any'] as const).map((kind) => scopeOf(kind, { seed }));
+      const scopes = (['prefix', 'host', 'domain', 'any'] as const).map((kind) => new Scopes(kind).of({ seed }));
       const verdicts = scopes.map((scope) => scope.contains(link));
       expect(scopes.every((scope) => scope.contains(seed))).toBe(true);
       expect(verdicts).toEqual(verdicts.toSorted());

@@ -13,7 +13,7 @@ import type { Discovery } from './discovery.js';
 import type { Revisions } from './revisions.js';
 
 /** A page with more links, such as a sitemap, has the rest followed by jobs. That bounds a commit's memory. */
-export const LINKS_AT_ONCE = 10_000;
+const LINKS_AT_ONCE = 10_000;
 
 /** One segment's work on the table. */
 export interface Commit {

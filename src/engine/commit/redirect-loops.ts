@@ -8,22 +8,22 @@ import type { UrlRow } from '../../storage/rows.js';
 import { getOne } from '../../storage/table.js';
 import type { Context } from '../context.js';
 
-export type Hop = Pick<UrlRow, 'redirect' | 'round' | 'triedAt'>;
+export type ChainLink = Pick<UrlRow, 'redirect' | 'round' | 'triedAt'>;
 
 /** Walks chains of redirects through the URL rows, reading each row once. */
 export class RedirectChains {
   /** By request key. */
-  readonly hops = new Map<string, Hop | undefined>();
+  readonly hops = new Map<string, ChainLink | undefined>();
 
   constructor(private readonly context: Pick<Context, 'table' | 'crawl'>) {}
 
   /** The hops from a key on, as far as they are known. */
-  async *from(start: string): AsyncGenerator<[key: string, hop: Hop | undefined]> {
+  async *from(start: string): AsyncGenerator<[key: string, hop: ChainLink | undefined]> {
     const { table, crawl } = this.context;
     let key: string | undefined = start;
     for (let step = 0; key !== undefined && step <= LIMITS.redirects; step++) {
       if (!this.hops.has(key)) this.hops.set(key, (await getOne<UrlRow>(table, urlKey(crawl.id, digest(key))))?.value);
-      const hop: Hop | undefined = this.hops.get(key);
+      const hop: ChainLink | undefined = this.hops.get(key);
       yield [key, hop];
       key = hop?.redirect?.to;
     }

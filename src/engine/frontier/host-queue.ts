@@ -53,7 +53,7 @@ export interface Group {
 /** Sorts last, so that a host is checked only when no request is left that would tell as much. */
 export const CHECKS = 'x';
 
-export const hasWaiting = ({ tasks, unread, more }: Group): boolean => tasks.length + unread + more > 0;
+const hasWaiting = ({ tasks, unread, more }: Group): boolean => tasks.length + unread + more > 0;
 
 /** What a turn knows of one host's work: free work first, then retries, then new pages, each shallowest first. */
 export class HostQueue {

@@ -1,4 +1,4 @@
-import { FetchError } from '../../model/failure.js';
+import { waitInLine } from '../../model/wait-in-line.js';
 import type { Clock } from '../../storage/ports.js';
 import type { PaceState } from '../../storage/rows.js';
 
@@ -57,21 +57,7 @@ export class Pace {
 
   /** Waits until a request may start, and starts it. */
   enter(signal: AbortSignal): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const enter = (): void => {
-        signal.removeEventListener('abort', leave);
-        resolve();
-      };
-      const leave = (): void => {
-        this.#waiting.delete(enter);
-        this.#admit();
-        reject(new FetchError('aborted', 'The request is no longer wanted'));
-      };
-      if (signal.aborted) return leave();
-      signal.addEventListener('abort', leave);
-      this.#waiting.add(enter);
-      this.#admit();
-    });
+    return waitInLine(this.#waiting, signal, () => this.#admit());
   }
 
   holdUntil(time: number): void {

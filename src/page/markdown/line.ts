@@ -32,7 +32,7 @@ export function fenceFor(code: string, shortest: number): string {
  * Builds the text of one paragraph, heading or cell after another. A mark is written only when text comes for it. So
  * it always touches its text, and one that HTML puts around several blocks is repeated inside each of them.
  */
-export class Line {
+export class InlineText {
   /** The marks of the elements that are open, outermost first. */
   readonly marks: Mark[] = [];
   /** The marks that are open in the text so far. */

@@ -4,7 +4,7 @@ import { codeBlock, unnumber } from './code.js';
 import { FORMULA } from './formula.js';
 import { gridOf } from './grid.js';
 import { sourceOf } from './image.js';
-import { collapsed, escaped, Line, type Mark } from './line.js';
+import { collapsed, escaped, InlineText, type Mark } from './line.js';
 import type { Resolve } from './link-targets.js';
 import type { Section } from './sections.js';
 
@@ -41,7 +41,7 @@ class Writer {
   /** Where finished blocks go: to the last section, or to the list item or quote that is being written. */
   #blocks: string[] = [];
   readonly sections: Section[] = [{ level: 0, heading: '', blocks: this.#blocks }];
-  readonly #line = new Line();
+  readonly #line = new InlineText();
   /** Inside a heading or a cell, which must stay on one line: what stands for a line break there. */
   #lineBreak?: string;
   #inCode = false;
