@@ -4,8 +4,9 @@ import type { Change } from '../model/record.js';
 import type { Json } from '../model/request.js';
 import type { Likeness } from '../policy/likeness.js';
 import { isGone } from '../policy/retries.js';
+import type { HostRow } from './host-rows.js';
 import type { ByteRange } from './ports.js';
-import type { Counted, HostRow, Job, RecordLocation } from './rows.js';
+import type { Counted, Job, RecordLocation } from './rows.js';
 
 // What a segment holds. Its lines say all that applying it needs, so that a worker that takes over can do so again.
 

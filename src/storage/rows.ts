@@ -1,15 +1,14 @@
 import type { Counts } from '../model/counts.js';
-import type { Failure } from '../model/failure.js';
 import type { Settings } from '../model/options.js';
 import type { QueuedUrl, State } from '../model/queued-url.js';
 import type { Change } from '../model/record.js';
 import type { Json } from '../model/request.js';
-import type { Ending, Trouble } from '../model/status.js';
-import type { Likeness } from '../policy/likeness.js';
+import type { Ending } from '../model/status.js';
+import type { HostTrouble } from './host-rows.js';
 import type { ByteRange } from './ports.js';
 import type { Tally } from './tally.js';
 
-/** Everything that the table holds. `keys.ts` says where, and docs/format.md why. */
+// What the table holds about a crawl, its lanes, its URLs and its frontier. `keys.ts` says where.
 
 /** The earlier crawl that a crawl consults. */
 export interface Since {
@@ -204,87 +203,6 @@ export interface Chunk {
   job?: Job;
   /** Of a parked chunk: the prefix of its key before. */
   parkedFrom?: string;
-}
-
-export interface OriginState {
-  /** Names the blob with the text of robots.txt; absent if there is none. */
-  robots?: string;
-  checkedAt?: number;
-  /** Failed requests for robots.txt in a row, and when the next is due. */
-  tries: number;
-  tryAt?: number;
-  givenUp?: Failure & { until: number };
-}
-
-export interface PaceState {
-  /** No request starts before this. */
-  nextAt: number;
-  /** How often the pace has been halved for a struggling host. Each good answer takes a little off. */
-  strain: number;
-  answeredAt?: number;
-}
-
-/** Why a host gives no pages for now. */
-export interface HostTrouble {
-  reason: Trouble;
-  message: string;
-  since: number;
-  /** It has gone on long enough for the host's work to be parked. */
-  isLasting?: true;
-  givenUp?: true;
-}
-
-/** An answer that may say more about the host than about its URL. */
-export interface Symptom {
-  url: string;
-  likeness: Likeness;
-  message: string;
-  retryAfterMs?: number;
-}
-
-/** `engine/hosts/health.ts` explains these. */
-export interface HealthState {
-  suspects: { id: string; at: number; likeness: Likeness }[];
-  controls: { url: string; likeness: Likeness }[];
-  /** Alike answers that proved to be the site's own, and how often. */
-  harmless: { likeness: Likeness; checks: number }[];
-  doubt?: Symptom & { isUrgent: boolean };
-  /** `control` is the page to ask for at `checkAt`. */
-  trouble?: HostTrouble & { symptom: Symptom; control?: string; checkAt: number };
-  /** The last trouble, until a page has been served after it. */
-  recovered?: { likeness: Likeness; since: number; at: number };
-}
-
-export interface HostRow {
-  seq: number;
-  run: number;
-  pace: PaceState;
-  origins: Record<string, OriginState>;
-  health?: HealthState;
-  /** A `check` job for the host is in the frontier. */
-  hasCheck?: boolean;
-  counts: Counts;
-}
-
-/** What all lanes share of one registrable domain. */
-export interface SessionRow {
-  cookies: string;
-  storage?: Record<string, Record<string, string>>;
-  changedAt?: number;
-  /** The crawl's `headersRun` when this was written. */
-  headersRun?: number;
-  /** By host: the end of a pause that it asked for. */
-  pauses?: Record<string, number>;
-  /** How often `login` has run, and for which origins. */
-  logins?: number;
-  origins?: string[];
-  /** The number of the latest login whose session is known to be lost. */
-  lost?: number;
-  /** How often the password has been tried, and how often it had been when a page was last served. */
-  tries?: number;
-  triesWhenServed?: number;
-  /** The lane that is running it now, and until when the others wait for that. */
-  claim?: { lane: number; until: number };
 }
 
 export function countedOf(row: Counted): Counted {

@@ -2,7 +2,7 @@ import { digest } from '../../model/request.js';
 import type { Trouble } from '../../model/status.js';
 import type { Likeness } from '../../policy/likeness.js';
 import { isAlike, isAway, isRefusal, redirectMark } from '../../policy/likeness.js';
-import type { HealthState, Symptom } from '../../storage/rows.js';
+import type { HealthState, Symptom } from '../../storage/host-rows.js';
 
 // Tells an outage, a block or a lost login from what is true of single pages.
 //

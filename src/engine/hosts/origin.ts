@@ -5,8 +5,8 @@ import { pathAndQueryOf } from '../../model/url.js';
 import { backoffMs } from '../../policy/backoff.js';
 import { LONG_PAUSE_MS } from '../../policy/retries.js';
 import { Robots } from '../../policy/robots.js';
+import type { OriginState } from '../../storage/host-rows.js';
 import { robotsBlob } from '../../storage/keys.js';
-import type { OriginState } from '../../storage/rows.js';
 import type { Context } from '../context.js';
 
 const GIVEN_UP_MS = 10 * 60_000;

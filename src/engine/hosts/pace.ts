@@ -1,6 +1,6 @@
 import { waitInLine } from '../../model/wait-in-line.js';
+import type { PaceState } from '../../storage/host-rows.js';
 import type { Clock } from '../../storage/ports.js';
-import type { PaceState } from '../../storage/rows.js';
 
 const RECOVERY_PER_ANSWER = 0.25;
 const FIRST_STRAIN_GAP_MS = 125;

@@ -2,9 +2,9 @@ import type { SavedCookies } from '../../http/cookies.js';
 import { Cookies } from '../../http/cookies.js';
 import { LIMITS } from '../../model/limits.js';
 import type { SeedOrigin } from '../../model/seeds.js';
+import type { SessionRow } from '../../storage/host-rows.js';
 import { sessionKey } from '../../storage/keys.js';
 import type { Key, Row } from '../../storage/ports.js';
-import type { SessionRow } from '../../storage/rows.js';
 import { getOne } from '../../storage/table.js';
 import type { Context } from '../context.js';
 

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { domainOf } from '../../model/url.js';
+import type { SessionRow } from '../../storage/host-rows.js';
 import { sessionKey } from '../../storage/keys.js';
-import type { SessionRow } from '../../storage/rows.js';
 import type { Context } from '../context.js';
 import { Session } from './session.js';
 

@@ -3,10 +3,9 @@ import { toMs } from '../../model/duration.js';
 import type { Failure } from '../../model/failure.js';
 import { queuedUrlOf } from '../../model/queued-url.js';
 import type { Reply } from '../../model/reply.js';
-import { backoffMs } from '../../policy/backoff.js';
 import type { Likeness } from '../../policy/likeness.js';
 import { isAway, isRefusal, likenessOf } from '../../policy/likeness.js';
-import { failureOf, LONG_PAUSE_MS } from '../../policy/retries.js';
+import { afterFailure, failureOf, isBusyWithOthers } from '../../policy/retries.js';
 import type { PastAttempt, Result } from '../../storage/lines.js';
 import { attemptsOf } from '../../storage/lines.js';
 import type { UrlRow } from '../../storage/rows.js';
@@ -17,17 +16,13 @@ import type { Task } from '../frontier/host-queue.js';
 import { isNewRound } from '../frontier/queues.js';
 import type { Assessed } from '../hosts/assess.js';
 import { assess } from '../hosts/assess.js';
-import type { Errands } from '../hosts/errands.js';
 import type { Host } from '../hosts/host.js';
+import type { HostRequests } from '../hosts/requests.js';
 import type { ResultDraft } from '../recrawl/compare.js';
 import { compared, contentOf } from '../recrawl/compare.js';
 import type { EarlierCopy } from '../recrawl/earlier-crawl.js';
 import { hasPage } from '../recrawl/earlier-crawl.js';
 import { conditionsFor, confirmedAtOf, holdsPage, storedReply, validatorsOf } from '../recrawl/reuse.js';
-
-/** How many refusals do not count against a page, while its host serves others and only asks the crawl to slow down. */
-const EXTRA_ATTEMPTS_WHEN_BUSY = 10;
-const SAME_BURST_MS = 500;
 
 /** The result for a URL before any request: `fetched`, unless there is a failure. */
 export function newResult(task: Task, url: UrlRow, now: number, failure?: Failure): Result {
@@ -54,7 +49,7 @@ export class Attempt {
 
   constructor(
     private readonly context: Context,
-    private readonly errands: Errands,
+    private readonly requests: HostRequests,
     private readonly task: Task,
     private readonly url: UrlRow,
     private readonly host: Host,
@@ -122,10 +117,10 @@ export class Attempt {
 
   /** The host's connection is free again before the page is rendered, since that needs it for what the page loads. */
   async #fetch(conditions: Record<string, string> | undefined, cookieVersion: number): Promise<Reply | Failure> {
-    const { context, errands, host, access } = this;
+    const { context, requests, host, access } = this;
     const { web, clock } = context;
     const { request } = this.#line;
-    errands.requireLease();
+    requests.requireLease();
     host.pace.start();
     this.#line.startedAt = clock.now();
     host.open++;
@@ -134,7 +129,7 @@ export class Attempt {
       const answer = await web.fetch(conditional, access).finally(() => host.pace.end());
       if (!access.signal.aborted) host.paceBy(answer, this.#line.startedAt);
       if (!('status' in answer)) return answer;
-      errands.answeredAt = clock.now();
+      requests.answeredAt = clock.now();
       return web.render ? await web.render(request, answer, access, cookieVersion) : answer;
     } finally {
       host.open--;
@@ -166,12 +161,12 @@ export class Attempt {
     };
     if (likeness && 'status' in answer && answer.isInterruption && !host.health.state.trouble) {
       const symptom = { url: url.url, likeness, message, retryAfterMs };
-      this.errands.noteHealth(host, host.health.begin(symptom, this.context.clock.now(), url.url));
+      this.requests.changed(host, host.health.begin(symptom, this.context.clock.now(), url.url));
     }
     if (control && !url.method && !url.headers && !host.health.state.trouble) host.health.addControl(url.url, control);
     const spoiled = isChecked ? [] : host.health.hear(heard, this.context.clock.now());
     if (asPage && !host.needsCheck) host.session.served();
-    this.errands.noteHealth(host, spoiled);
+    this.requests.changed(host, spoiled);
   }
 
   /** With `maxAge` or in a replay: what the earlier crawl got, with no request. */
@@ -220,30 +215,16 @@ export class Attempt {
     return { line: Object.assign(line, facts, outlinks, { data, shell: isShell || undefined }), warc };
   }
 
-  /** Counts the failure, and leaves the line pending if another attempt is due. */
-  #fail({ reason, message, retry, skipped }: Failure, reply?: Reply): ResultDraft {
-    const { crawl, clock } = this.context;
-    const { maxAttempts } = crawl.settings;
-    const line = this.#line;
-    if (skipped) return { line: Object.assign(line, { state: 'skipped', reason, message }) };
-    const failures = reply && this.#isOnlyBusy(reply) ? 1 : line.failures + 1;
-    const isOver = !retry || failures >= maxAttempts || line.attempts >= maxAttempts + EXTRA_ATTEMPTS_WHEN_BUSY;
-    const retryAt = clock.now() + Math.max(backoffMs(failures), reply?.retryAfterMs ?? 0);
-    return {
-      line: Object.assign(line, isOver ? { state: 'failed' } : { state: 'pending', retryAt }, {
-        failures,
-        reason,
-        message,
-      }),
+  #fail(failure: Failure, reply?: Reply): ResultDraft {
+    const { context, url, host } = this;
+    const isOnlyBusy = reply !== undefined && isBusyWithOthers(reply, url.triedAt, host.pace.state.answeredAt);
+    const terms = {
+      maxAttempts: context.crawl.settings.maxAttempts,
+      now: context.clock.now(),
+      isOnlyBusy,
+      retryAfterMs: reply?.retryAfterMs,
     };
-  }
-
-  /** A host that refuses a page for now, and has served others since its last attempt, says nothing against the page. */
-  #isOnlyBusy({ status, retryAfterMs }: Reply): boolean {
-    const { triedAt } = this.url;
-    if (triedAt === undefined || (retryAfterMs === undefined && status !== 429) || (retryAfterMs ?? 0) > LONG_PAUSE_MS)
-      return false;
-    return (this.host.pace.state.answeredAt ?? 0) >= triedAt + (retryAfterMs === undefined ? SAME_BURST_MS : 0);
+    return { line: Object.assign(this.#line, afterFailure(this.#line, failure, terms)) };
   }
 
   async #history(): Promise<PastAttempt[] | undefined> {

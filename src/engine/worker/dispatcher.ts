@@ -16,6 +16,7 @@ import { workFor } from '../frontier/queues.js';
 import { Errands } from '../hosts/errands.js';
 import type { Host, HostStep } from '../hosts/host.js';
 import type { Hosts } from '../hosts/hosts.js';
+import { HostRequests } from '../hosts/requests.js';
 import { compared, unreached } from '../recrawl/compare.js';
 import { isAnsweredFromCopy } from '../recrawl/reuse.js';
 import { Allowance } from './allowance.js';
@@ -36,6 +37,7 @@ export interface TurnParts {
 export class Dispatcher {
   readonly allowance: Allowance;
   readonly budget: ByteBudget;
+  readonly #requests: HostRequests;
   readonly #errands: Errands;
   readonly #aborter = new AbortController();
 
@@ -49,12 +51,13 @@ export class Dispatcher {
     const { context, lease, hosts, frontier } = parts;
     this.allowance = new Allowance(context, lease, frontier, hosts, grant);
     this.budget = new ByteBudget(LIMITS.bodyBudgetBytes, ring);
-    this.#errands = new Errands(context, lease, hosts, this.budget, (host, spoiled) => {
+    this.#requests = new HostRequests(context, lease, hosts, this.budget, (host, spoiled) => {
       const queue = frontier.queues.get(host.name);
       if (queue) queue.restUntil = 0;
       for (const id of spoiled) this.#spoil(id);
       ring();
     });
+    this.#errands = new Errands(context, lease, hosts, this.#requests);
     setMaxListeners(0, this.#aborter.signal);
   }
 
@@ -163,8 +166,8 @@ export class Dispatcher {
     hosts.touch(host);
     if (lease.lane.isolation) await lease.update(naming(task.id));
 
-    const access = this.#errands.accessTo(host, this.#aborter.signal);
-    const draft = await new Attempt(context, this.#errands, task, url, host, access).run(isStored);
+    const access = this.#requests.accessTo(host, this.#aborter.signal);
+    const draft = await new Attempt(context, this.#requests, task, url, host, access).run(isStored);
     if (!draft?.line.requested) this.allowance.spend(task.group, { requests: -1 });
     const giveBackPage = (): void => {
       this.allowance.spend(task.group, { pages: -pages });

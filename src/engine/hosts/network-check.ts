@@ -1,0 +1,46 @@
+import { isSilence } from '../../policy/likeness.js';
+import { readLanes } from '../../storage/crawls.js';
+import { recentIn } from '../commit/ledger.js';
+import type { Context } from '../context.js';
+import type { Lease } from '../worker/lease.js';
+import type { HostRequests } from './requests.js';
+
+/** An answer from any host shows for this long that the network is there. */
+const PROOF_MS = 500;
+const WITNESSES = 3;
+
+/** Tells a host that does not exist from a network that is away, by asking hosts that did answer in this run. */
+export class NetworkCheck {
+  #asking?: Promise<boolean>;
+
+  constructor(
+    private readonly context: Context,
+    private readonly lease: Lease,
+    private readonly requests: HostRequests,
+  ) {}
+
+  async isAway(signal: AbortSignal): Promise<boolean> {
+    if (this.context.clock.now() - this.requests.answeredAt < PROOF_MS) return false;
+    this.#asking ??= this.#areWitnessesSilent(signal).finally(() => {
+      this.#asking = undefined;
+    });
+    return this.#asking;
+  }
+
+  async #areWitnessesSilent(signal: AbortSignal): Promise<boolean> {
+    const { table, crawl, clock, web } = this.context;
+    const { requests, lease } = this;
+    const lanes = recentIn(lease.lane, crawl).witnesses.length > 0 ? [lease.lane] : await readLanes(table, crawl);
+    const witnesses = lanes.flatMap((lane) => recentIn(lane, crawl).witnesses).slice(0, WITNESSES);
+    const askedAt = clock.now();
+    for (const origin of witnesses) {
+      const answer = await requests.politely(`${origin}/`, signal, (access) => web.robots(origin, access), {
+        ignoreRobots: true,
+      });
+      signal.throwIfAborted();
+      if (answer && ('text' in answer || !isSilence(answer))) requests.answeredAt = clock.now();
+      if (requests.answeredAt >= askedAt) return false;
+    }
+    return witnesses.length > 0;
+  }
+}
