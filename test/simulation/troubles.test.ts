@@ -188,6 +188,14 @@ test('a password that is refused is tried three times', async () => {
   expect(status).toMatchObject({ reason: 'logged-out', waits: [{ message: 'login failed 3' }] });
 });
 
+test('a slow page is not made the control, which its host would have to wait for', async () => {
+  const sites = star(40, { ms: 2000 });
+  const simulation = calm(sites);
+  spell(simulation, 20, Infinity, page('Sold out'), /\d$/);
+  await simulation.start([url('')], {});
+  expect(new Set(simulation.traffic.controls.map((control) => control.url))).toEqual(new Set([url('')]));
+});
+
 test('slow hosts leave room for a quick one', async () => {
   const slow = times(20, (i) => star(50, { ms: 8000 }, `slow${i}`));
   const simulation = calm(new Map([...slow.flatMap((site) => [...site]), ...star(300)]), 1, {

@@ -46,7 +46,7 @@ const STRAINED = [429, 502, 503, 504];
 /** After one URL has asked for a long pause, the next is tried after this. */
 const TRIAL_AFTER_MS = 3000;
 /** A host is slow once an answer takes this long, and quick after so many that did not. */
-const SLOW_MS = 1000;
+export const SLOW_MS = 1000;
 const ANSWERS_TO_BE_QUICK = 4;
 
 /** What a host starts a turn with. */

@@ -17,6 +17,7 @@ import { isNewRound } from '../frontier/queues.js';
 import type { Assessed } from '../hosts/assess.js';
 import { assess } from '../hosts/assess.js';
 import type { Host } from '../hosts/host.js';
+import { SLOW_MS } from '../hosts/host.js';
 import type { HostRequests } from '../hosts/requests.js';
 import type { ResultDraft } from '../recrawl/compare.js';
 import { compared, contentOf } from '../recrawl/compare.js';
@@ -163,7 +164,10 @@ export class Attempt {
       const symptom = { url: url.url, likeness, message, retryAfterMs };
       this.requests.changed(host, host.health.begin(symptom, this.context.clock.now(), url.url));
     }
-    if (control && !url.method && !url.headers && !host.health.state.trouble) host.health.addControl(url.url, control);
+    // The host waits for a control's answer, so a slow page is one only for want of another.
+    const isFit = isTestOfPast || (this.#line.durationMs ?? 0) < SLOW_MS || host.health.state.controls.length === 0;
+    if (control && isFit && !url.method && !url.headers && !host.health.state.trouble)
+      host.health.addControl(url.url, control);
     const spoiled = isChecked ? [] : host.health.hear(heard, this.context.clock.now());
     if (asPage && !host.needsCheck) host.session.served();
     this.requests.changed(host, spoiled);
