@@ -13,7 +13,7 @@ import { readResult, unlessDamaged } from '../../storage/segment.js';
 import { update } from '../../storage/table.js';
 import type { Context } from '../context.js';
 import type { Added } from '../frontier/chunks.js';
-import { retryQueue } from '../frontier/queues.js';
+import { dueJobQueue } from '../frontier/queues.js';
 import { slotIn } from '../hosts/spread.js';
 import { addGatesJob } from '../jobs/gates.js';
 import { runJob } from '../jobs/run-job.js';
@@ -61,7 +61,7 @@ export async function apply(
     if (line.kind === 'result' && line.setsCookie && line.request.hops) addGatesJob(commit);
   }
   for (const { host, job } of head.jobs ?? []) {
-    revisions.addJob(retryQueue(lane, clock.now() - 1000, { depth: 0, host, free: true }), job);
+    revisions.addJob(dueJobQueue(lane, clock.now(), host), job);
   }
   for (const id of head.spoiled?.ids ?? []) revisions.revise(id, (url) => spoil(url, head.spoiled?.at ?? 0));
 

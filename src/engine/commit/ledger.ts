@@ -11,7 +11,8 @@ import { addError, addLevel, emptyTally, mergeTallies, NAMED } from '../../stora
 import type { UrlLine } from './settle.js';
 
 const SEED_NOTE_LENGTH = 300;
-const WITNESSES = 3;
+/** How many origins that answered are kept, to ask whether the network is away. */
+export const WITNESSES = 3;
 
 /** What a lane has seen in the crawl's present run. */
 export const recentIn = ({ recent }: LaneRow, { run }: CrawlRow): RecentRun =>

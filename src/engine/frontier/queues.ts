@@ -33,10 +33,14 @@ export function levelQueue(range: string, lane: number, depth: number, host = ''
   return { lane, depth, host, free: range !== PAGES || undefined, prefix: `${levelPrefix(range, depth)}${host}#` };
 }
 
-export function retryQueue(lane: number, dueAt: number, { depth, host, free }: Omit<Chunk, 'ids' | 'job'>): WorkQueue {
+function retryQueue(lane: number, dueAt: number, { depth, host, free }: Omit<Chunk, 'ids' | 'job'>): WorkQueue {
   const due = pad(Math.ceil(dueAt / RETRY_GRAIN_MS) * RETRY_GRAIN_MS, 15);
   return { lane, depth, host, free, prefix: `${RETRIES}#${due}#${depth}${free ? '+' : ''}#${host}#` };
 }
+
+/** For a job that is to run at once and hold no level open. It is dated back, since due times are rounded up. */
+export const dueJobQueue = (lane: number, now: number, host = ''): WorkQueue =>
+  retryQueue(lane, now - 1000, { depth: 0, host, free: true });
 
 export const isNewRound = (url: UrlRow): boolean => url.triedRound !== (url.round ?? 0);
 

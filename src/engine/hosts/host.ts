@@ -23,7 +23,8 @@ import { connectionsOf, slotIn, spreadOf } from './spread.js';
 
 /** What to do next about a host, or about one of its requests. */
 export type HostStep =
-  | { act: 'fetch' }
+  /** `isStored`: the earlier crawl's copy is the answer, so the host's pace was not waited for. */
+  | { act: 'fetch'; isStored: boolean }
   | { act: 'refuse'; failure: Failure }
   /** Record the sitemaps that robots.txt names. */
   | { act: 'note' }
@@ -36,7 +37,6 @@ export type HostStep =
 export type Errand =
   { act: 'robots'; origin: Origin; mayWait: boolean } | { act: 'check' } | { act: 'login'; origin: string };
 
-const FETCH: HostStep = { act: 'fetch' };
 const WAIT_FOR_OTHERS = { act: 'wait', until: Infinity } as const;
 
 const NO_REPLY: Reply = { status: 0, headers: {} };
@@ -189,7 +189,7 @@ export class Host {
         ? WAIT_FOR_OTHERS
         : skip('host-limit', `The host has its ${maxPagesPerHost} pages`);
     }
-    if (since?.replay) return FETCH;
+    if (since?.replay) return { act: 'fetch', isStored };
     if (trouble)
       return this.#isLeftAsItWas ? refuse({ reason: trouble.reason, message: trouble.message }) : WAIT_FOR_OTHERS;
 
@@ -211,7 +211,7 @@ export class Host {
     const readyAt = isStored ? 0 : this.#readyAt;
     if (readyAt > now) return { act: 'wait', until: readyAt };
     const ban = ignoreRobots ? undefined : origin.ban(request.url);
-    return ban ? refuse(ban) : FETCH;
+    return ban ? refuse(ban) : { act: 'fetch', isStored };
   }
 
   /** Holds a page of the host's own limit for a request, or gives it back. */

@@ -1,13 +1,12 @@
 import { isSilence } from '../../policy/likeness.js';
 import { readLanes } from '../../storage/crawls.js';
-import { recentIn } from '../commit/ledger.js';
+import { recentIn, WITNESSES } from '../commit/ledger.js';
 import type { Context } from '../context.js';
 import type { Lease } from '../worker/lease.js';
 import type { HostRequests } from './requests.js';
 
 /** An answer from any host shows for this long that the network is there. */
 const PROOF_MS = 500;
-const WITNESSES = 3;
 
 /** Tells a host that does not exist from a network that is away, by asking hosts that did answer in this run. */
 export class NetworkCheck {

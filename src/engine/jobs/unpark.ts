@@ -2,7 +2,7 @@ import { frontierPartition } from '../../storage/keys.js';
 import type { Chunk, Job } from '../../storage/rows.js';
 import type { Commit } from '../commit/follow.js';
 import { parkedPrefix, unparked } from '../frontier/chunks.js';
-import { retryQueue } from '../frontier/queues.js';
+import { dueJobQueue } from '../frontier/queues.js';
 
 const CHUNKS_PER_JOB = 500;
 
@@ -16,6 +16,6 @@ export async function unpark({ context, revisions }: Commit, job: Job & { kind: 
   await table.delete(rows);
   revisions.addChunks(back);
   if (rows.length === CHUNKS_PER_JOB) {
-    revisions.addJob(retryQueue(lane, clock.now() - 1000, { depth: 0, host: '', free: true }), job);
+    revisions.addJob(dueJobQueue(lane, clock.now()), job);
   }
 }

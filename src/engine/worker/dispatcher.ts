@@ -114,7 +114,7 @@ export class Dispatcher {
       this.allowance.noteJob(task.group);
       outbox.add({ task, line: { kind: 'job', job: task.job } });
     } else if (url) {
-      if (host && step?.act === 'fetch') this.#run(this.#fetch(task, url, host));
+      if (host && step?.act === 'fetch') this.#run(this.#fetch(task, url, host, step.isStored));
       else this.#run(this.#settle(task, url, step, now));
     }
     return true;
@@ -156,10 +156,9 @@ export class Dispatcher {
     outbox.add({ task, ...draft });
   }
 
-  async #fetch(task: Task, url: UrlRow, host: Host): Promise<void> {
+  async #fetch(task: Task, url: UrlRow, host: Host, isStored: boolean): Promise<void> {
     const { context, lease, hosts, outbox } = this.parts;
     const pages = task.group.needsQuota ? 1 : 0;
-    const isStored = isAnsweredFromCopy(context, url, task.earlier);
     this.allowance.spend(task.group, { pages, requests: 1 });
     host.reservePages(pages);
     host.pace.reserve();
