@@ -14,9 +14,9 @@ import { remove } from './removal.js';
 import { choiceParameter, crawlOf, limitParameter, type Route, readBody, route } from './route.js';
 import { parseRunRequest, parseSeeds, resumeSchema, seedListSchema, startSchema } from './run-request.js';
 import { launchIfOverdue, resume, start } from './runs.js';
-import { S3_EXPORT_ROUTES } from './s3-export-routes.js';
 import { briefSchema, CRAWL_STATES, nextSchema, statusSchema } from './schemas.js';
 import { storeSeedList } from './seed-lists.js';
+import { WRITTEN_EXPORT_ROUTES } from './written-export-routes.js';
 
 async function statusFor(backend: Backend, stored: CrawlRow): Promise<CrawlStatus> {
   return pricedStatus(backend, await launchIfOverdue(backend, stored));
@@ -168,5 +168,5 @@ export const CRAWL_ROUTES: Route[] = [
       return { id: await storeSeedList(backend.blobs, seeds), count: seeds.length };
     },
   }),
-  ...S3_EXPORT_ROUTES,
+  ...WRITTEN_EXPORT_ROUTES,
 ];

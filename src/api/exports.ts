@@ -12,12 +12,12 @@ import type { Backend, Exporter } from './backend.js';
 import { API_LIMITS } from './limits.js';
 import { Refusal } from './problem.js';
 
-// The exports that a stack writes to S3, each with a row that says how far it has come. src/aws/write-exports.ts writes them.
+// The exports that a server writes by itself, each with a row that says how far it has come. `ExportWriter` writes them.
 
 const NAME = /^[a-z\d][\w-]{0,63}$/i;
 
 export const namedExportSchema = exportSchema.extend({
-  name: z.string().regex(NAME).describe('Of its folder in S3. The default is the format.').optional(),
+  name: z.string().regex(NAME).describe('Of its folder. The default is the format.').optional(),
 });
 
 export type NamedExport = ExportRequest & { name: string };
@@ -26,7 +26,7 @@ export const exportStatusSchema = z.object({
   name: z.string(),
   state: z.enum(['writing', 'written', 'failed']),
   message: z.string().describe('Why it failed').optional(),
-  location: z.string().describe('The folder that holds its files, as s3://BUCKET/PREFIX/'),
+  location: z.string().describe('The URL of the folder that holds its files: s3:// on a stack, and file:// on serve'),
   parts: z.int(),
   written: z.int().describe('Rows or pages'),
   unconverted: z.int().describe('Pages whose content could not be converted'),
@@ -81,7 +81,7 @@ export function parseExports(list: unknown): NamedExport[] {
 
 export function exporterOf({ exporter }: Backend): Exporter {
   if (exporter) return exporter;
-  throw new Refusal(400, 'Only a stack writes exports, to S3. Here, use: ripplecrawl export ID --api URL');
+  throw new Refusal(400, 'This server writes no exports. Download one, or run: ripplecrawl export');
 }
 
 function unlessStalled(row: ExportRow, now: number): ExportRow {

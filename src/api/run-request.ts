@@ -50,7 +50,7 @@ const fieldsSchema = z.object({ ...RUN_FIELDS, ...START_FIELDS, ...RESUME_FIELDS
 const runSchema = z.strictObject({
   ...seedListSchema.shape,
   ...RUN_FIELDS,
-  exports: z.array(namedExportSchema).describe('On a stack: written to S3 when the crawl finishes'),
+  exports: z.array(namedExportSchema).describe("Written when the crawl finishes: to S3, or into serve's folder"),
   ...optionsSchema.omit(Object.fromEntries(OWNER_OPTIONS.map((name) => [name, true])) as object).shape,
 });
 

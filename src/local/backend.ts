@@ -1,4 +1,5 @@
 import { type Backend, logFault } from '../api/backend.js';
+import { isWriting, readExports } from '../api/exports.js';
 import { isBeingDeleted } from '../api/removal.js';
 import { resume } from '../api/runs.js';
 import { SEED_LISTS } from '../api/seed-lists.js';
@@ -13,10 +14,13 @@ import { type Key, type Store, systemClock } from '../storage/ports.js';
 import type { CrawlRow } from '../storage/rows.js';
 import { getOne, scan, update } from '../storage/table.js';
 import { LOCAL_LANES, runLoop } from './loop.js';
+import { LocalExports } from './serve/local-exports.js';
 
 export interface LocalTerms extends Pick<Backend, 'owner' | 'program' | 'log'> {
   /** Is called for each end at least once, if need be by the next process. */
   onEnd?(status: CrawlStatus): void;
+  /** The folder to write `exports` into. Without it, they are refused. */
+  folder?: string;
 }
 
 export interface LocalBackend extends Backend {
@@ -38,20 +42,25 @@ const openRunKey = (id: string): Key => ({ pk: 'open-runs', sk: id });
 export async function openLocalBackend({ table, blobs }: Store, terms: LocalTerms): Promise<LocalBackend> {
   const tasks = new Map<Promise<unknown>, AbortController>();
   const launchedRuns = new Map<string, number>();
+  const exports = terms.folder === undefined ? undefined : new LocalExports({ table, blobs }, terms.folder);
   let isClosing = false;
 
   function inBackground(what: string, work: (signal: AbortSignal) => Promise<unknown>): void {
     const controller = new AbortController();
     if (isClosing) controller.abort();
     const task: Promise<unknown> = work(controller.signal)
-      .catch((error: unknown) => logFault(backend, `${what} failed`, error))
+      .catch((error: unknown) => error === controller.signal.reason || logFault(backend, `${what} failed`, error))
       .finally(() => tasks.delete(task));
     tasks.set(task, controller);
   }
 
   async function runToEnd({ id, run }: CrawlRow, signal: AbortSignal): Promise<void> {
     await update<OpenRun>(table, openRunKey(id), () => ({ isCutShort: signal.aborted }));
-    const status = await runLoop(backend, id, { hooks: terms.program?.().hooks, signal }).catch((error: unknown) => {
+    const hooks = terms.program?.().hooks;
+    const beforeAnnouncing = async (): Promise<void> => exports?.write({ crawl: id, run }, signal);
+    const status = await runLoop(backend, id, { hooks, signal, beforeAnnouncing }).catch((error: unknown) => {
+      // A shutdown has cut the exports short. The next process completes them, and then announces the end.
+      if (error === signal.reason) throw error;
       logFault(backend, `The crawl ${id} failed`, error);
       return readStatus(table, id);
     });
@@ -63,7 +72,8 @@ export async function openLocalBackend({ table, blobs }: Store, terms: LocalTerm
   }
 
   /** Of a run that no loop saw to its end. */
-  async function announce(id: string): Promise<void> {
+  async function announce({ id, run }: CrawlRow, signal: AbortSignal): Promise<void> {
+    await exports?.write({ crawl: id, run }, signal);
     const status = await readStatus(table, id);
     const webhookError = await postWebhook((await readCrawl(table, id)).value, endEventOf(status));
     terms.onEnd?.({ ...status, webhookError });
@@ -82,10 +92,18 @@ export async function openLocalBackend({ table, blobs }: Store, terms: LocalTerm
       launchedRuns.set(crawl.id, crawl.run);
       inBackground(`The end of ${crawl.id}`, (signal) => runToEnd(crawl, signal));
     },
+    exporter: exports && {
+      launch: async (crawl, exportJob) =>
+        inBackground(`An export of ${crawl}`, (signal) => exports.write({ crawl, exportJob }, signal)),
+      locationOf: (crawl) => exports.locationOf(crawl),
+    },
     async remove(id) {
       launchedRuns.delete(id);
       await table.delete([openRunKey(id)]);
-      inBackground(`Deleting ${id}`, (signal) => deleteCrawl(backend, id, () => !signal.aborted));
+      inBackground(`Deleting ${id}`, async (signal) => {
+        await exports?.delete(id);
+        await deleteCrawl(backend, id, () => !signal.aborted);
+      });
     },
     async takeOver() {
       for await (const crawl of crawlsIn(backend)) {
@@ -97,7 +115,7 @@ export async function openLocalBackend({ table, blobs }: Store, terms: LocalTerm
             logFault(backend, `Resuming ${id} failed`, error),
           );
         }
-        if (!launchedRuns.has(id)) inBackground(`Announcing ${id}`, () => announce(id));
+        if (!launchedRuns.has(id)) inBackground(`Announcing ${id}`, (signal) => announce(crawl, signal));
       }
     },
     async close() {
@@ -125,6 +143,9 @@ async function markCutShort({ table }: Store, id: string): Promise<void> {
 async function recover(backend: Backend): Promise<void> {
   await backend.blobs.remove(SEED_LISTS);
   for await (const crawl of crawlsIn(backend)) {
+    for (const { job } of (await readExports(backend, crawl.id)).filter(isWriting)) {
+      await backend.exporter?.launch(crawl.id, job);
+    }
     if (isBeingDeleted(crawl)) await backend.remove(crawl.id);
     if (crawl.ended) continue;
     await markCutShort(backend, crawl.id);

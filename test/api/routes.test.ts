@@ -101,7 +101,7 @@ test('refusals are problem documents that name the cause', async () => {
     ['POST /crawls', { since: 'a', replay: 'a' }, 400, /not both/],
     ['POST /crawls', { seeds, seedLists: ['a'] }, 400, /seedLists must be/],
     ['POST /crawls', { seeds, exports: [{ name: '../a' }] }, 400, /exports\[0\].*name/],
-    ['POST /crawls', { seeds, exports: [{ format: 'csv' }] }, 400, /Only a stack writes exports/],
+    ['POST /crawls', { seeds, exports: [{ format: 'csv' }] }, 400, /This server writes no exports/],
     ['GET /crawls?stat=running', undefined, 400, /state/],
     ['GET /crawls/absent', undefined, 404, /no crawl/],
     ['PUT /crawls', undefined, 405, /POST/],

@@ -1,14 +1,18 @@
+import { readFileSync } from 'node:fs';
 import { request } from 'undici';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createApi } from '../../src/api/app.js';
+import type { Backend } from '../../src/api/backend.js';
 import { ApiClient } from '../../src/client/client.js';
 import { openLocalBackend } from '../../src/local/backend.js';
+import { Folder } from '../../src/local/folder.js';
 import { checkListenOptions, listen } from '../../src/local/listen.js';
 import { MemoryBlobs } from '../../src/local/memory-blobs.js';
 import { MemoryTable } from '../../src/local/memory-table.js';
 import { createConsoleApp, servedFrom } from '../../src/local/serve/app.js';
 import { servedFromApi } from '../../src/local/serve/remote.js';
 import type { CrawlStatus } from '../../src/model/status.js';
+import { filesIn } from '../results/support.js';
 import { randomSite } from '../support/random.js';
 import { cli, jsonLines, pathOf, scratch, startCli } from '../support/run.js';
 import { linksTo, serve, times } from '../support/site.js';
@@ -42,6 +46,33 @@ test('the commands work against serve as on a folder, and its crawls outlast a k
     ['is fetched', '/page/29', id].map((text) => expect.stringContaining(text)),
   );
   expect((await at('delete', id)).code).toBe(0);
+});
+
+test("serve writes a crawl's exports before it announces the end, and deletes them with the crawl", async () => {
+  const [site, out] = [await serve({ '/': linksTo('/pear'), '/pear': '<h1>Pear</h1>' }), scratch()];
+  const folder = await Folder.hold(out);
+  const written = (name: string) => filesIn(`${out}/exports`).filter((file) => file.includes(`/${name}/`));
+  const atEnd: string[][] = [];
+  const terms = { owner: OWNER, folder: out, onEnd: () => void atEnd.push(written('markdown')) };
+  const first = await openLocalBackend(folder, terms);
+  const call = async (backend: Backend, method: string, path: string, body?: object) =>
+    (await createApi(backend).request(path, { method, body: JSON.stringify(body) })).json();
+  const { id } = await call(first, 'POST', '/crawls', { seeds: [site.url], exports: [{ format: 'markdown' }] });
+  await vi.waitUntil(() => atEnd.length, 30_000);
+  expect(atEnd).toEqual([[expect.stringMatching(/index\.md$/), expect.stringMatching(/pear\.md$/)]]);
+
+  // One that a shutdown cuts short is completed by the next process.
+  await first.close();
+  const { location } = await call(first, 'POST', `/crawls/${id}/exports`, { format: 'csv', name: 'sheet' });
+  const second = await openLocalBackend(folder, terms);
+  onTestFinished(() => second.close().then(() => folder.close()));
+  const states = async () =>
+    (await call(second, 'GET', `/crawls/${id}/exports`)).exports.map(({ state }: { state: string }) => state);
+  await vi.waitFor(async () => expect(await states()).toEqual(['written', 'written']), 30_000);
+  expect(readFileSync(new URL('part-00000.csv', location), 'utf8')).toContain('/pear,fetched');
+
+  await call(second, 'DELETE', `/crawls/${id}`);
+  await vi.waitFor(() => expect(filesIn(`${out}/exports`)).toEqual([]), 30_000);
 });
 
 const OWNER = { options: { allowPrivate: true }, maxCeiling: 1000 };

@@ -26,7 +26,7 @@ export async function servedFromServerFolder(
 ): Promise<Served & { takeOver(): Promise<void> }> {
   const program = crawler === undefined ? undefined : await loadProgram(crawler);
   const folder = await Folder.hold(path);
-  const backend = await openLocalBackend(folder, { ...terms, program }).catch(async (error: unknown) => {
+  const backend = await openLocalBackend(folder, { ...terms, program, folder: path }).catch(async (error: unknown) => {
     await folder.close();
     throw error;
   });

@@ -11,12 +11,12 @@ import {
 import { refuseIfBeingDeleted } from './removal.js';
 import { crawlOf, type Route, readBody, route } from './route.js';
 
-export const S3_EXPORT_ROUTES: Route[] = [
+export const WRITTEN_EXPORT_ROUTES: Route[] = [
   route({
     name: 'startExport',
     method: 'post',
     path: '/crawls/{id}/exports',
-    summary: 'On a stack: write an export of an ended crawl to S3, in place of any with its name',
+    summary: 'Have the server write an export of an ended crawl, in place of any with its name',
     body: namedExportSchema,
     status: 202,
     reply: exportStatusSchema,
@@ -30,7 +30,7 @@ export const S3_EXPORT_ROUTES: Route[] = [
     name: 'listExports',
     method: 'get',
     path: '/crawls/{id}/exports',
-    summary: "On a stack: list a crawl's exports in S3",
+    summary: 'List the exports that the server has written, or is writing',
     reply: z.object({ exports: z.array(exportStatusSchema) }),
     async handle(call) {
       const { id } = await crawlOf(call);
