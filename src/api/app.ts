@@ -3,20 +3,25 @@ import { bodyLimit } from 'hono/body-limit';
 import * as z from 'zod';
 import { InputError } from '../model/errors.js';
 import { type Backend, logFault } from './backend.js';
-import { CHECK_ROUTES } from './check-routes.js';
+import { CHECK_ROUTE } from './check-route.js';
 import { CRAWL_ROUTES } from './crawl-routes.js';
+import { EXPORT_ROUTES } from './export-routes.js';
+import { INSPECT_ROUTE } from './inspect-route.js';
 import { API_LIMITS } from './limits.js';
 import { openApiOf } from './openapi.js';
 import { PAGE_ROUTES } from './page-routes.js';
+import { parseQuery } from './parameters.js';
 import { httpStatusOf, problem } from './problem.js';
 import { jsonReply } from './reply.js';
-import { parseQuery, type Route } from './route.js';
+import type { Route } from './route.js';
 import { SOURCE_ROUTES } from './source-routes.js';
 
 const ROUTES: Route[] = [
   ...CRAWL_ROUTES,
   ...PAGE_ROUTES,
-  ...CHECK_ROUTES,
+  CHECK_ROUTE,
+  INSPECT_ROUTE,
+  ...EXPORT_ROUTES,
   ...SOURCE_ROUTES,
   {
     name: 'getOpenApi',
@@ -73,6 +78,6 @@ export function createApi(backend: Backend): Hono {
 }
 
 async function answer(backend: Backend, route: Route, request: Context['req']): Promise<Response> {
-  const reply = await route.handle({ backend, request, query: parseQuery(route, request) });
+  const reply = await route.handle({ backend, request, query: parseQuery(request, route.query) });
   return reply instanceof Response ? reply : jsonReply(backend, reply, route.status, request.param('id'));
 }

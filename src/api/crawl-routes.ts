@@ -8,15 +8,16 @@ import { CRAWLS } from '../storage/keys.js';
 import type { CrawlRow } from '../storage/rows.js';
 import { scan } from '../storage/table.js';
 import type { Backend } from './backend.js';
+import { crawlOf, readBody } from './call.js';
 import { claimId, isCrawlId } from './ids.js';
 import { API_LIMITS } from './limits.js';
+import { limitParameter } from './parameters.js';
 import { remove } from './removal.js';
-import { choiceParameter, crawlOf, limitParameter, type Route, readBody, route } from './route.js';
+import { type Route, route } from './route.js';
 import { parseRunRequest, parseSeeds, resumeSchema, seedListSchema, startSchema } from './run-request.js';
 import { launchIfOverdue, resume, start } from './runs.js';
 import { briefSchema, CRAWL_STATES, nextSchema, statusSchema } from './schemas.js';
 import { storeSeedList } from './seed-lists.js';
-import { WRITTEN_EXPORT_ROUTES } from './written-export-routes.js';
 
 async function statusFor(backend: Backend, stored: CrawlRow): Promise<CrawlStatus> {
   return pricedStatus(backend, await launchIfOverdue(backend, stored));
@@ -27,7 +28,7 @@ async function freshStatus(backend: Backend, id: string): Promise<CrawlStatus> {
 }
 
 const listQuery = z.object({
-  state: choiceParameter(CRAWL_STATES),
+  state: z.enum(CRAWL_STATES, { error: `must be one of ${CRAWL_STATES.join(', ')}` }).optional(),
   label: z
     .array(z.string().includes('=', { error: 'takes the form KEY=VALUE' }))
     .describe('KEY=VALUE. Repeatable: a crawl must have them all.')
@@ -54,26 +55,8 @@ async function search(
   return { found };
 }
 
-function briefOf(status: CrawlStatus): Partial<CrawlStatus> {
-  const { id, state, reason, stopping, depth, seeds, seedCount, labels, createdAt, endedAt } = status;
-  const { counts, since, changes, waits } = status;
-  return {
-    id,
-    state,
-    reason,
-    stopping,
-    depth,
-    seeds,
-    seedCount,
-    labels,
-    createdAt,
-    endedAt,
-    counts,
-    since,
-    changes,
-    waits,
-  };
-}
+const briefOf = (status: CrawlStatus): object =>
+  Object.fromEntries(briefSchema.keyof().options.map((field) => [field, status[field as keyof CrawlStatus]]));
 
 export const CRAWL_ROUTES: Route[] = [
   route({
@@ -168,5 +151,4 @@ export const CRAWL_ROUTES: Route[] = [
       return { id: await storeSeedList(backend.blobs, seeds), count: seeds.length };
     },
   }),
-  ...WRITTEN_EXPORT_ROUTES,
 ];

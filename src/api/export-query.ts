@@ -1,10 +1,10 @@
 // The options of an export, as query parameters. A list has commas between its values, or is given several times.
+
 import * as z from 'zod';
 import { type ExportPlan, exportSchema, parseExport } from '../results/export/options.js';
+import { splitAtCommas, switchParameter } from './parameters.js';
 
 type Option = keyof typeof exportSchema.shape;
-
-export const switchParameter = z.stringbool({ error: 'must be true or false' }).meta({ type: 'boolean' }).optional();
 
 function parameterOf(option: Option): z.ZodType {
   const schema = exportSchema.shape[option].unwrap();
@@ -18,9 +18,6 @@ function parameterOf(option: Option): z.ZodType {
 /** They only read the text. `planOf` checks the values. */
 export const exportParameters = <T extends Option>(...options: T[]): Record<T, z.ZodType> =>
   Object.fromEntries(options.map((option) => [option, parameterOf(option)])) as Record<T, z.ZodType>;
-
-export const splitAtCommas = (list: string[]): string[] =>
-  list.flatMap((values) => values.split(',')).flatMap((value) => value.trim() || []);
 
 /** A pattern may hold a comma. */
 const COMMA_LISTS = ['with', 'state', 'change', 'type'];

@@ -10,6 +10,8 @@ export const API_LIMITS = {
   idempotencyKeyLength: 255,
   /** A listing that has searched for this long answers with what it has, and a cursor. */
   searchMs: 5000,
-  /** A check that takes longer is refused, as a request has 29 seconds on AWS. */
-  checkMs: 25_000,
+  /** How long a stack works on a check, a `why` or an export. API Gateway cuts a call off after 29 seconds. */
+  stackWorkMs: 24_000,
+  /** A stack cannot stream, so it holds a download in memory. */
+  stackExportBytes: 64e6,
 } as const;

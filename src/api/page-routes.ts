@@ -13,12 +13,12 @@ import type { CrawlSource, Entry } from '../results/source.js';
 import type { StoreSource } from '../results/store-source.js';
 import { toStoredPage } from '../results/stored-page.js';
 import { explain } from '../results/why.js';
-import { exportParameters, planOf, splitAtCommas, switchParameter } from './export-query.js';
-import { EXPORT_ROUTE } from './export-route.js';
+import { sourceOf, withinCall } from './call.js';
+import { exportParameters, planOf } from './export-query.js';
 import { listFound, PAGING_FIELDS, PAGING_PARAMETERS } from './paging.js';
+import { neededParameter, splitAtCommas, switchParameter } from './parameters.js';
 import { type Route, route } from './route.js';
 import { changeSchema, explanationSchema, filledRecordSchema, pageSchema } from './schemas.js';
-import { sourceOf } from './source-routes.js';
 
 const FIELD_PARAMETERS = exportParameters('with', 'content', 'remove', 'links');
 const PAGE_PARAMETERS = {
@@ -106,11 +106,15 @@ export const PAGE_ROUTES: Route[] = [
     path: '/crawls/{id}/why',
     summary: 'Get the chain of links to a URL, or what left it out',
     query: z.object({
-      url: z.string({ error: 'is needed' }),
+      url: neededParameter,
       key: z.string().describe('For a record that has a key').optional(),
     }),
     reply: explanationSchema,
-    handle: async (call) => explain(await sourceOf(call), { ...toSeed(call.query.url).request, key: call.query.key }),
+    async handle(call) {
+      const source = await sourceOf(call);
+      const wanted = { ...toSeed(call.query.url).request, key: call.query.key };
+      return withinCall(call, 'Run ripplecrawl why, with --api.', (signal) => explain(source, wanted, signal));
+    },
   }),
   route({
     name: 'listChanges',
@@ -138,5 +142,4 @@ export const PAGE_ROUTES: Route[] = [
       return { changes: (await filterOf(source, search))(entry) ? [await describe(source, entry)] : [], searched: 1 };
     },
   }),
-  EXPORT_ROUTE,
 ];

@@ -4,10 +4,10 @@ import { idOf } from '../model/request.js';
 import { POOL_CONCURRENCY } from '../page/pool.js';
 import { type Search, searcherOf } from '../results/page-search.js';
 import type { CrawlSource, Entry } from '../results/source.js';
+import { type Call, sourceOf } from './call.js';
 import { API_LIMITS } from './limits.js';
-import { type Call, limitParameter } from './route.js';
+import { limitParameter } from './parameters.js';
 import { nextSchema } from './schemas.js';
-import { sourceOf } from './source-routes.js';
 
 /** A cursor is the id of the last entry that was given from a batch, a tilde, and the cursor of that batch. */
 const CURSOR = /^([\da-f]*)~(.+)$/;

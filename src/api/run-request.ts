@@ -4,6 +4,7 @@ import { type Options, OWNER_OPTIONS, optionsSchema, parseOptions } from '../mod
 import { HOOKS } from '../model/program.js';
 import { quote } from '../model/request.js';
 import { type Seed, toSeed } from '../model/seeds.js';
+import { parseFields } from './call.js';
 import { type NamedExport, namedExportSchema, parseExports } from './exports.js';
 import { isCrawlId } from './ids.js';
 import { API_LIMITS } from './limits.js';
@@ -67,9 +68,7 @@ export function parseRunRequest(body: Record<string, unknown>, kind: 'start' | '
   const misplaced = Object.keys(kind === 'start' ? RESUME_FIELDS : START_FIELDS).find((name) => name in body);
   if (misplaced) throw new InputError(`${misplaced} is part of a ${kind === 'start' ? 'resume' : 'start'}`);
 
-  const { data, error } = fieldsSchema.safeParse(body);
-  if (!data) throw new InputError(error.issues.map(({ path, message }) => `${String(path[0])} ${message}`).join('\n'));
-  const { since, replay, seedLists = [], ...fields } = data;
+  const { since, replay, seedLists = [], ...fields } = parseFields(fieldsSchema, body);
   if (since && replay) throw new InputError('Give since or replay, and not both');
   const earlier = since ?? replay;
   const others = [...Object.keys(seedListSchema.shape), ...Object.keys(fieldsSchema.shape), 'exports'];

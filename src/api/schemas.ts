@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { CHANGES, recordSchema as recordFields, STATES, structuredSchema } from '../model/record.js';
+import { FAULT_KINDS } from '../results/check/faults.js';
 
 // These describe replies, for the OpenAPI document. A reply may gain fields.
 
@@ -25,6 +26,7 @@ export const requestSchema = z
   .partial()
   .extend({ url: text });
 
+/** As much of a status as a list of crawls has. */
 export const briefSchema = z.looseObject({
   id: text,
   state: z.enum(CRAWL_STATES),
@@ -39,27 +41,27 @@ export const briefSchema = z.looseObject({
   createdAt: time,
   endedAt: time.optional(),
   counts: z.record(z.enum(STATES), count).describe('Records, by state'),
+  stopping: z.literal(true).describe('It has been asked to stop, and is committing what it has').optional(),
+  depth: count.describe('The open level'),
+  since: text.describe('The earlier crawl that this one consults').optional(),
+  changes: z.record(z.enum(CHANGES), count).describe('With since: pages, by how they compare').optional(),
+  waits: z
+    .array(z.looseObject({ host: text, reason: text, message: text, since: time, givenUp: z.literal(true).optional() }))
+    .describe('Hosts that the crawl is waiting for, or has given up waiting for'),
 });
 
 export type Brief = z.infer<typeof briefSchema>;
 
 export const statusSchema = briefSchema.extend({
   message: text.optional(),
-  stopping: z.literal(true).describe('It has been asked to stop, and is committing what it has').optional(),
-  depth: count.describe('The open level'),
   durationMs: count.describe('Of the latest run'),
   totalDurationMs: count.describe('Of all runs together'),
-  since: text.describe('The earlier crawl that this one consults').optional(),
-  changes: z.record(z.enum(CHANGES), count).describe('With since: pages, by how they compare').optional(),
   items: count.describe('What handlers emitted'),
   shells: count.describe('Pages that were not rendered, and whose HTML is only a shell for scripts'),
   errors: z
     .array(z.looseObject({ message: text, url: text, pages: count }))
     .describe("Pages on which the user's code failed in the same way, the most frequent first"),
   moduleChanged: z.literal(true).describe('A resume came with another crawler module').optional(),
-  waits: z
-    .array(z.looseObject({ host: text, reason: text, message: text, since: time, givenUp: z.literal(true).optional() }))
-    .describe('Hosts that the crawl is waiting for, or has given up waiting for'),
   requests: count,
   bytes: count.describe('Of bodies, decompressed'),
   reasons: counts.describe('Failed and skipped records, by reason'),
@@ -114,6 +116,42 @@ export const changeSchema = z.looseObject({
     .describe('The title and the fields of emitted data, where they differ')
     .optional(),
   fault,
+});
+
+const hopsSchema = z.array(z.object({ url: text, status: count.optional() }));
+
+const faultSchema = z.object({
+  url: text,
+  kind: z.enum(FAULT_KINDS),
+  status: count.optional(),
+  reason: text,
+  message: text,
+  pageCount: count,
+  from: z.array(z.object({ page: text, href: text, text, written: text.optional(), via: hopsSchema.optional() })),
+});
+
+const noticesSchema = z.array(
+  z.object({ cause: text, text, details: z.array(text).optional(), command: text.optional() }),
+);
+
+export const checkSchema = z.object({
+  faults: z.array(faultSchema),
+  faultCount: count,
+  redirects: z.array(z.object({ hops: hopsSchema, end: z.enum(['ok', 'broken', 'loop', 'unseen']) })),
+  checked: z.record(z.enum(FAULT_KINDS), count),
+  gaps: noticesSchema,
+  notes: noticesSchema,
+});
+
+export const inspectionSchema = z.looseObject({
+  record: recordSchema.describe('Of the page at the end of any redirects. It is failed if the handler threw.'),
+  data: z.array(z.unknown()),
+  enqueued: z.array(requestSchema),
+  matches: z.array(z.object({ text, html: text })),
+  links: z.array(text),
+  markdown: text,
+  structured: structuredSchema,
+  isShell: z.boolean(),
 });
 
 export const problemSchema = z.looseObject({ type: text, title: text, status: count, detail: text });

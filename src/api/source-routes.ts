@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import { NotFoundError } from '../model/errors.js';
-import { type CrawlRequest, quote } from '../model/request.js';
+import { quote } from '../model/request.js';
 import type { Batch, CrawlSource, Entry } from '../results/source.js';
-import { StoreSource } from '../results/store-source.js';
 import { blobFolder } from '../storage/keys.js';
 import type { ByteRange, Clock } from '../storage/ports.js';
+import { crawlOf, sourceOf } from './call.js';
 import { API_LIMITS } from './limits.js';
+import { neededParameter } from './parameters.js';
 import { Refusal } from './problem.js';
-import { refuseIfBeingDeleted } from './removal.js';
-import { seeOther } from './reply.js';
-import { type Call, crawlOf, type Route, route } from './route.js';
+import { seeOther, withoutCredentials } from './reply.js';
+import { type Route, route } from './route.js';
 
 // A `CrawlSource` over HTTP, for exports and reports. A segment's lines hold cookies and request headers, so they are
 // never handed out as they are. Its WARC holds only responses, without their cookies, and may be.
@@ -18,19 +18,14 @@ const WARC_NAME = /^segments\/\d+\/\d+\.[\da-f]+\.warc\.gz$/;
 const LARGEST_RANGE = 512 * 1024 * 1024;
 const GATHER_MS = 1000;
 
-export async function sourceOf(call: Call): Promise<StoreSource> {
-  const crawl = await crawlOf(call);
-  refuseIfBeingDeleted(crawl);
-  return new StoreSource(call.backend, crawl.id);
-}
-
-/** A body may be a login form, so it counts as a credential too. */
-const bare = <T extends CrawlRequest>(request: T): T => ({ ...request, headers: undefined, body: undefined });
-
-function withoutCredentials({ request, result }: Entry): Entry {
+function publicEntry({ request, result }: Entry): Entry {
   return {
-    request: bare(request),
-    result: result && { ...result, request: bare(result.request), enqueued: result.enqueued?.map(bare) },
+    request: withoutCredentials(request),
+    result: result && {
+      ...result,
+      request: withoutCredentials(result.request),
+      enqueued: result.enqueued?.map(withoutCredentials),
+    },
   };
 }
 
@@ -42,7 +37,7 @@ async function gather(source: CrawlSource, clock: Clock, from: string | undefine
   let cursor = from;
   do {
     const { entries, next, damaged } = await source.batch(cursor);
-    const batch = { entries: entries.map(withoutCredentials), next, damaged };
+    const batch = { entries: entries.map(publicEntry), next, damaged };
     bytes += JSON.stringify(batch).length;
     batches.push(batch);
     cursor = next;
@@ -74,11 +69,11 @@ export const SOURCE_ROUTES: Route[] = [
     method: 'get',
     path: '/crawls/{id}/source/entry',
     summary: 'For the command line: find one stored entry',
-    query: z.object({ key: z.string({ error: 'is needed' }) }),
+    query: z.object({ key: neededParameter }),
     reply: z.object({ entry: entrySchema.optional() }),
     async handle(call) {
       const entry = await (await sourceOf(call)).find(call.query.key);
-      return { entry: entry && withoutCredentials(entry) };
+      return { entry: entry && publicEntry(entry) };
     },
   }),
   route({
@@ -86,7 +81,7 @@ export const SOURCE_ROUTES: Route[] = [
     method: 'get',
     path: '/crawls/{id}/source/warc',
     summary: 'For the command line: read the WARC file that an entry names',
-    query: z.object({ blob: z.string({ error: 'is needed' }) }),
+    query: z.object({ blob: neededParameter }),
     headers: { Range: 'bytes=FIRST-LAST' },
     async handle(call) {
       const { backend, request, query } = call;

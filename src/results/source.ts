@@ -44,10 +44,17 @@ export async function* walk(source: CrawlSource, from?: string): AsyncGenerator<
   }
 }
 
-/** `unlinked` adds the pages of the earlier crawl that no link leads to any more. */
-export async function* batchesOf(source: CrawlSource, { unlinked = false } = {}): AsyncGenerator<Entry[]> {
+export interface WalkOptions {
+  /** Adds the pages of the earlier crawl that no link leads to any more. */
+  unlinked?: boolean;
+  signal?: AbortSignal;
+}
+
+/** All entries. If files of the crawl are damaged, it yields the rest and then throws. */
+export async function* batchesOf(source: CrawlSource, { unlinked, signal }: WalkOptions = {}): AsyncGenerator<Entry[]> {
   const lost = new Set<string>();
   for await (const { entries, damaged = [] } of walk(source)) {
+    signal?.throwIfAborted();
     for (const file of damaged) lost.add(file);
     const wanted = unlinked ? entries : entries.filter(({ request }) => request.role !== 'unlinked');
     if (wanted.length > 0) yield wanted;

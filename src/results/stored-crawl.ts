@@ -21,7 +21,7 @@ export class StoredCrawl {
   constructor(
     private readonly source: CrawlSource,
     /** Lets go of the crawl's files. */
-    readonly close: () => Promise<void>,
+    readonly close: () => Promise<void> = async () => {},
     /** How the commands that the report suggests name the crawl. */
     private readonly whereabouts?: Whereabouts,
   ) {}

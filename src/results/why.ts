@@ -24,12 +24,12 @@ export interface Explanation {
 
 const NOT_LINKED: Failure = { reason: 'not-linked', message: 'No stored page links to it' };
 
-export async function explain(source: CrawlSource, wanted: CrawlRequest): Promise<Explanation> {
+export async function explain(source: CrawlSource, wanted: CrawlRequest, signal?: AbortSignal): Promise<Explanation> {
   const status = await source.status();
   const url = paramDropper(status.options.dropParams)(wanted.url);
   const key = keyOf(wanted);
   const known = (await source.find(key)) ?? (key === url ? undefined : await source.find(url));
-  const { entry, refusal } = known ? { entry: known, refusal: undefined } : await search(source, status, url);
+  const { entry, refusal } = known ? { entry: known, refusal: undefined } : await search(source, status, url, signal);
   const chain = entry ? await chainTo(source, entry) : [];
   if (!entry || refusal) return { url, chain, attempts: [], ...(refusal ?? NOT_LINKED) };
   const record = toRecord(entry.request, entry.result);
@@ -50,10 +50,11 @@ async function search(
   source: CrawlSource,
   { options: settings }: CrawlStatus,
   url: string,
+  signal?: AbortSignal,
 ): Promise<{ entry?: Entry; refusal?: Failure }> {
   const policy = { rules: new Rules(settings), settings };
   let nearest: { entry: Entry; refusal: Failure } | undefined;
-  for await (const entries of batchesOf(source)) {
+  for await (const entries of batchesOf(source, { signal })) {
     for (const entry of entries) {
       if (entry.request.url === url) return { entry };
       const refusal = entry.request.depth < (nearest?.entry.request.depth ?? Infinity) && refusalOn(policy, entry, url);

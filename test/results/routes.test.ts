@@ -3,10 +3,11 @@ import { createApi } from '../../src/api/app.js';
 import { openLocalBackend } from '../../src/local/backend.js';
 import { MemoryBlobs } from '../../src/local/memory-blobs.js';
 import { MemoryTable } from '../../src/local/memory-table.js';
+import { type Program, toProgram } from '../../src/model/program.js';
 import { jsonLines, pathOf } from '../support/run.js';
 import { linksTo, serve, times } from '../support/site.js';
 
-async function crawledAtApi() {
+async function crawledAtApi(program?: () => Program) {
   const site = await serve({
     '/': linksTo('/café', '/новости', '/gone', '/skip', ...times(5, (i) => `/p${i}`)),
     '/gone': { status: 404 },
@@ -14,7 +15,7 @@ async function crawledAtApi() {
     '*': '<title>Page</title><p>Text',
   });
   const owner = { options: { allowRanges: ['127.0.0.0/8'] }, maxCeiling: 1000 };
-  const backend = await openLocalBackend({ table: new MemoryTable(), blobs: new MemoryBlobs() }, { owner });
+  const backend = await openLocalBackend({ table: new MemoryTable(), blobs: new MemoryBlobs() }, { owner, program });
   onTestFinished(backend.close);
   const app = createApi(backend);
   async function run(options: object) {
@@ -22,7 +23,9 @@ async function crawledAtApi() {
     const get = async (path: string) => app.request(`/crawls/${id}${path}`);
     const json = async (path: string) => (await get(path)).json();
     await vi.waitUntil(async () => (await json('')).state !== 'running', 30_000);
-    return { id, get, json };
+    const post = async (path: string, body: object) =>
+      (await app.request(`/crawls/${id}${path}`, { method: 'POST', body: JSON.stringify(body) })).json();
+    return { id, get, json, post };
   }
   return { site, backend, run, ...(await run({ seeds: [site.url], exclude: ['skip'] })) };
 }
@@ -50,6 +53,26 @@ test('a page comes with its Markdown, and a URL with why it was left out', async
   expect((await json('/pages?q=pears&with=text')).pages).toMatchObject([{ text: 'Pears\nSee more' }]);
   expect(await json(`/why?url=${site.url}skip`)).toMatchObject({ reason: 'excluded', chain: [{ url: site.url }] });
   expect(await json('/pages?with=markdwn')).toMatchObject({ status: 400, detail: expect.stringContaining('markdown') });
+});
+
+test("inspect tries the owner's handler and a selector on a stored page, and shows no secret", async () => {
+  const { post, site } = await crawledAtApi(() =>
+    toProgram({
+      autoLinks: true,
+      visit: {
+        default() {},
+        fruit({ $, emit, enqueue }) {
+          emit({ name: $('h1').text() });
+          enqueue({ url: '/stock', headers: { 'x-key': 'secret' } });
+        },
+      },
+    }),
+  );
+  const seen = await post('/inspect', { url: `${site.url}p3`, type: 'fruit', select: 'p a' });
+  expect(seen).toMatchObject({ data: [{ name: 'Pears' }], matches: [{ text: 'more' }] });
+  expect(seen.enqueued).toEqual([{ url: `${site.url}stock` }]);
+  expect(await post('/inspect', { url: `${site.url}absent` })).toMatchObject({ status: 404 });
+  expect(await post('/inspect', { select: 'a' })).toMatchObject({ status: 400, detail: 'url is needed' });
 });
 
 test('changes come in pages, and one page has its diff on demand', async () => {

@@ -1,7 +1,7 @@
 import { createApp } from '../../api/app.js';
 import type { Backend } from '../../api/backend.js';
+import { readBody } from '../../api/call.js';
 import { problem } from '../../api/problem.js';
-import { readBody } from '../../api/route.js';
 import { parseRunRequest } from '../../api/run-request.js';
 import { DEFAULTS } from '../../model/options.js';
 import type { Program } from '../../model/program.js';
@@ -51,15 +51,16 @@ export function servedFromCrawlFolder(folder: Folder, onEnd: (status: CrawlStatu
   const api = createApp();
   api.get('/crawls/:id', async () => reply(await latest().status()));
   api.post('/crawls/:id/resume', async ({ req }) => {
-    const { options, seeds, retryFailed } = parseRunRequest(await readBody(req), 'resume');
+    const { options, seeds, seedLists, retryFailed, exports } = parseRunRequest(await readBody(req), 'resume');
+    if (exports?.length || seedLists.length > 0) return problem(400, 'exports and seedLists need ripplecrawl serve');
     return begin({ options, seeds }, { resume: true, retryFailed });
   });
   api.post('/crawls', async ({ req }) =>
     (await readBody(req)).since ? begin({ options: {}, seeds: [] }, { refresh: true }) : problem(403, ONE_CRAWL),
   );
   api.delete('/crawls/:id', () => problem(403, 'To delete this crawl, remove its folder.'));
-  api.all('*', ({ req: { url, method } }) =>
-    rest.request(url.replace(`/crawls/${LATEST}/`, `/crawls/${folder.latest}/`), { method }),
+  api.all('*', ({ req }) =>
+    rest.fetch(new Request(req.url.replace(`/crawls/${LATEST}/`, `/crawls/${folder.latest}/`), req.raw)),
   );
 
   async function close(): Promise<void> {

@@ -1,8 +1,9 @@
 import type { HonoRequest } from 'hono';
 import { createApp } from '../../api/app.js';
-import { downloadOf, EXPORT_ROUTE } from '../../api/export-route.js';
+import { readBody } from '../../api/call.js';
+import { downloadOf, EXPORT_QUERY } from '../../api/export-routes.js';
+import { parseQuery } from '../../api/parameters.js';
 import { Refusal } from '../../api/problem.js';
-import { parseQuery, readBody } from '../../api/route.js';
 import { ApiClient } from '../../client/client.js';
 import { RemoteSource } from '../../client/remote-source.js';
 import { InputError, messageOf } from '../../model/errors.js';
@@ -33,7 +34,7 @@ export async function servedFromApi(url: string): Promise<Served> {
   const api = createApp();
   // A stack's API has neither the time nor the room for a large export.
   api.get('/crawls/:id/export', async ({ req }) =>
-    downloadOf(await sourceOf(req), req.param('id'), parseQuery(EXPORT_ROUTE, req)),
+    downloadOf(await sourceOf(req), req.param('id'), parseQuery(req, EXPORT_QUERY)),
   );
   api.all('*', ({ req }, next) => (API_PATH.test(req.path) ? forward(req) : next()));
   return { host: { name: client.url.host, api: client.url.href, defaults: DEFAULTS }, api, sourceOf };
