@@ -58,6 +58,7 @@ export const statusSchema = briefSchema.extend({
   totalDurationMs: count.describe('Of all runs together'),
   items: count.describe('What handlers emitted'),
   shells: count.describe('Pages that were not rendered, and whose HTML is only a shell for scripts'),
+  incomplete: count.describe('Rendered pages that lack some of what they would show. Their records say why.'),
   errors: z
     .array(z.looseObject({ message: text, url: text, pages: count }))
     .describe("Pages on which the user's code failed in the same way, the most frequent first"),

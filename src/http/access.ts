@@ -15,12 +15,13 @@ export interface Access {
 export interface PoliteAccess extends Access {
   /**
    * For a request that this one causes, such as a rendered page's script: waits until the URL's host may be asked, and
-   * calls `send` with that host's access. It gives `undefined` if robots.txt forbids the URL.
+   * calls `send` with that host's access. It gives `undefined` if robots.txt forbids the URL. `isThirdParty`
+   * says that the URL is of another domain, which other lanes may be asking too.
    */
   politely<T extends object>(
     url: string,
     signal: AbortSignal,
     send: (access: PoliteAccess) => Promise<T>,
-    options?: { ignoreRobots?: boolean },
+    options?: { ignoreRobots?: boolean; isThirdParty?: boolean },
   ): Promise<T | undefined>;
 }

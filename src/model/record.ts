@@ -41,6 +41,7 @@ export const recordSchema = z.object({
   host: text.describe("With the port, unless that is the scheme's default"),
   asset: z.literal(true).describe('A style sheet, script, image or the like that was only checked').optional(),
   change: z.enum(CHANGES).describe('How it compares with the earlier crawl, if there is one').optional(),
+  incomplete: text.describe('Why a rendered page lacks some of what it would show').optional(),
 });
 
 /** What a crawl holds on one URL. */

@@ -13,6 +13,8 @@ export interface Reply {
   retryAfterMs?: number;
   /** A browser ran the page. */
   isRendered?: true;
+  /** Why the rendered page lacks some of what it would show. */
+  incomplete?: string;
   /**
    * The URL gave a page a moment ago. Now it gives this, and so did the data that the page was loading. That is as
    * good as a control page's proof of a block or a lost login.

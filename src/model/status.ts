@@ -66,6 +66,8 @@ export interface CrawlStatus {
   items: number;
   /** Fetched pages that were not rendered, and whose HTML is only a shell for scripts. */
   shells: number;
+  /** Rendered pages that lack some of what they would show. Their records say why. */
+  incomplete: number;
   /** The most frequent first. */
   errors: ErrorGroup[];
   /** A resume came with another crawler module, so earlier pages keep the data of the earlier one. */

@@ -66,6 +66,7 @@ export function gapsOf(status: CrawlStatus, whereabouts: Whereabouts = SOMEWHERE
     hostsGivenUp(status, whereabouts),
     barrenSeeds(status),
     ...pastLimits(status, whereabouts),
+    incompletePages(status),
     forbidden(status),
   ]);
 }
@@ -187,6 +188,12 @@ function pastLimits(status: CrawlStatus, { resume }: Whereabouts): (Notice | fal
       text: `The replay left out ${counted(notStored, 'request')} that the earlier crawl had not stored.`,
     },
   ];
+}
+
+function incompletePages({ incomplete }: CrawlStatus): Notice | undefined {
+  if (!incomplete) return undefined;
+  const text = `${counted(incomplete, 'page')} could be rendered only in part. Each one's record says why, in its field "incomplete".`;
+  return { cause: 'incomplete', text };
 }
 
 function forbidden({ reasons: { robots = 0 } }: CrawlStatus): Notice | undefined {

@@ -85,3 +85,11 @@ export interface SessionRow {
   /** The lane that is running it now, and until when the others wait for that. */
   claim?: { lane: number; until: number };
 }
+
+/** What all lanes share of a host from which the rendered pages of other domains load. */
+export interface ThirdPartyRow {
+  /** When the next request may start. */
+  nextAt: number;
+  /** By the id of each request that is under way: when it will have timed out. */
+  open: Record<string, number>;
+}

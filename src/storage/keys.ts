@@ -21,6 +21,7 @@ export const sessionKey = (crawl: string, domain: string): Key => ({
   pk: hostPartition(crawl),
   sk: `cookies#${domain}`,
 });
+export const thirdPartyKey = (crawl: string, host: string): Key => ({ pk: hostPartition(crawl), sk: `pace#${host}` });
 export const seedKey = (crawl: string, origin: string): Key => ({ pk: hostPartition(crawl), sk: `seed#${origin}` });
 export const seedListKey = (crawl: string, blob = ''): Key => ({ pk: hostPartition(crawl), sk: `list#${blob}` });
 export const urlPartition = (crawl: string, shard: number): string => `${crawl}#urls#${shard.toString(16)}`;

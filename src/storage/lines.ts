@@ -63,6 +63,7 @@ export interface Result extends UrlLine, Linking, Facts, Outlinks {
   again?: number;
   data?: Json[];
   shell?: true;
+  incomplete?: string;
   warc?: WarcLocation;
   /** The headers with which a later crawl asks whether the page has changed, and what the page looks like. */
   validators?: Record<string, string>;

@@ -142,6 +142,7 @@ export interface Counted {
   /** Names the group of errors that its handler's last one belongs to. */
   error?: string;
   shell?: true;
+  incomplete?: true;
   change?: Change;
   /** A limit kept the crawl from finding this page of the earlier crawl. */
   unreached?: true;
@@ -206,6 +207,6 @@ export interface Chunk {
 }
 
 export function countedOf(row: Counted): Counted {
-  const { state, reason, expandedAt, leftOut, items, error, shell, change, unreached } = row;
-  return { state, reason, expandedAt, leftOut, items, error, shell, change, unreached };
+  const { state, reason, expandedAt, leftOut, items, error, shell, incomplete, change, unreached } = row;
+  return { state, reason, expandedAt, leftOut, items, error, shell, incomplete, change, unreached };
 }

@@ -22,7 +22,7 @@ export interface Tally {
   leftOut: Counts;
   usage: Counts;
   changes: Counts;
-  /** `items`, `shells` and `unreached` of the URL rows, and `blind`: new pages of a recrawl whose links stayed unseen. */
+  /** `items`, `shells`, `incomplete` and `unreached` of the URL rows, and `blind`: new pages of a recrawl whose links stayed unseen. */
   totals: Counts;
   errors: Record<string, ErrorGroup>;
   levels: Record<string, Level>;

@@ -15,6 +15,7 @@ const statusWith = (facts: Partial<CrawlStatus>, options: Options = {}): CrawlSt
   ...{ labels: {}, createdAt: '', durationMs: 1, totalDurationMs: 1, requests: 9, bytes: 9, items: 2, shells: 0 },
   ...{ errors: [], waits: [], reasons: {}, leftOut: {}, levels: [], hostCount: 1, hosts: [], barrenSeeds: [] },
   counts: { fetched: 8, redirected: 0, failed: 1, skipped: 0, pending: 4 },
+  incomplete: 0,
   usage: {},
   options: { ...DEFAULTS, ...options },
   ...facts,
@@ -38,6 +39,7 @@ test.each<[Partial<CrawlStatus>, Options, number, RegExp]>([
   [{ state: 'stopped', reason: 'requested' }, { minItems: 3 }, 130, /--out shop --resume/],
   [{ leftOut: { 'too-deep': 5 } }, { maxDepth: 1 }, 0, /--resume --max-depth 2/],
   [{ moduleChanged: true }, {}, 0, /earlier pages keep.*crawl --replay shop/s],
+  [{ incomplete: 2 }, {}, 0, /2 pages could be rendered only in part/],
   [{ shells: 7 }, {}, 0, /7 of 8 pages.*--render-auto/],
 ])('a crawl with %j and %j exits with %i, and says why', (facts, options, code, words) => {
   const status = statusWith(facts, options);

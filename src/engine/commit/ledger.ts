@@ -97,6 +97,7 @@ export class Ledger {
       addError(tally, error, { message: message.slice(0, 500), url: url.slice(0, SEED_NOTE_LENGTH), pages: sign });
     if (counted.items) count(tally.totals, 'items', sign * counted.items);
     if (counted.shell) count(tally.totals, 'shells', sign);
+    if (counted.incomplete) count(tally.totals, 'incomplete', sign);
     if (counted.unreached) count(tally.totals, 'unreached', sign);
   }
 

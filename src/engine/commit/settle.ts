@@ -26,7 +26,9 @@ export function countedAfter(line: UrlLine, leftOut: Counts | undefined): Counte
   const { state, reason, change, shell } = line;
   const error = reason === 'handler' ? errorGroupOf(line.message) : undefined;
   const items = state === 'fetched' ? line.data?.length : undefined;
-  if (replacesRecord(line)) return { ...PENDING, state, reason, expandedAt, leftOut, items, error, shell, change };
+  const incomplete = line.incomplete ? true : undefined;
+  if (replacesRecord(line))
+    return { ...PENDING, state, reason, expandedAt, leftOut, items, error, shell, incomplete, change };
   if (!change) return { ...was, error };
   return { ...was, change, unreached: (line.request.role === 'unlinked' && change === 'unknown') || undefined };
 }

@@ -11,6 +11,7 @@ import type { Lease } from '../worker/lease.js';
 import type { Host } from './host.js';
 import type { Hosts } from './hosts.js';
 import type { Origin } from './origin.js';
+import { withSharedPace } from './third-party.js';
 
 /** Lets a turn's requests through to their hosts, at each host's pace, whether they are for pages or not. */
 export class HostRequests {
@@ -44,7 +45,7 @@ export class HostRequests {
     this.onChange(host, spoiled);
   }
 
-  readonly politely: PoliteAccess['politely'] = async (url, signal, send, { ignoreRobots } = {}) => {
+  readonly politely: PoliteAccess['politely'] = async (url, signal, send, { ignoreRobots, isThirdParty } = {}) => {
     const { clock, crawl } = this.context;
     const giveBack = this.hosts.borrow(hostOf(url));
     try {
@@ -58,7 +59,8 @@ export class HostRequests {
         if (isDue()) await (origin.asking ?? this.readRules(host, origin, signal));
         if (origin.needsRules(clock.now()) || origin.ban(url) || host.gapMs > LIMITS.delayMs) return undefined;
       }
-      return await this.paced(host, signal, send);
+      if (!isThirdParty || crawl.lanes === 1) return await this.paced(host, signal, send);
+      return await this.paced(host, signal, (access) => withSharedPace(this.context, host, signal, () => send(access)));
     } finally {
       giveBack();
     }

@@ -79,6 +79,6 @@ async function isCutShort({ table, crawl }: Context): Promise<boolean> {
   const tally = sumOfLanes((await readLanes(table, crawl)).map((lane) => lane.tally));
   const { leftOut, reasons, totals, states } = tally;
   const isFull = (states.fetched ?? 0) >= (crawl.settings.maxPages ?? Infinity);
-  const signs = [pendingIn(tally), leftOut['too-deep'], leftOut['too-many-links'], reasons['host-limit'], totals.blind];
-  return isFull || signs.some(Boolean);
+  const signs = [pendingIn(tally), leftOut['too-deep'], leftOut['too-many-links'], reasons['host-limit']];
+  return isFull || [...signs, totals.blind, totals.incomplete].some(Boolean);
 }

@@ -18,7 +18,7 @@ export function statusOf(crawl: CrawlRow, lanes: LaneRow[], now: number): CrawlS
   const { id, ended, seeds, seedCount, settings } = crawl;
   const tally = sumOfLanes(lanes.map((lane) => lane.tally));
   const { fetched = 0, redirected = 0, failed = 0, skipped = 0 } = tally.states;
-  const { items = 0, shells = 0, unreached = 0 } = tally.totals;
+  const { items = 0, shells = 0, incomplete = 0, unreached = 0 } = tally.totals;
   const pending = pendingIn(tally) + unreached;
   const durationMs = (ended?.at ?? now) - crawl.runStartedAt;
   const levels = Object.entries(tally.levels).map(([depth, { pages, from = 0, to = from }]) => ({
@@ -46,6 +46,7 @@ export function statusOf(crawl: CrawlRow, lanes: LaneRow[], now: number): CrawlS
     changes: crawl.since && { added: 0, changed: 0, unchanged: 0, removed: 0, unknown: 0, ...tally.changes },
     items,
     shells,
+    incomplete,
     errors: Object.values(tally.errors),
     moduleChanged: crawl.moduleChanged,
     waits: waitsOf(crawl, lanes).filter(({ givenUp }) => givenUp || ended?.state !== 'finished'),

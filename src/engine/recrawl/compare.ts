@@ -15,7 +15,7 @@ export interface ResultDraft extends Draft {
 
 /** What a line says of its page, as against how its request went. */
 export function contentOf(result: Result): Partial<Result> {
-  const { contentType, bytes, bodyHash, title, description, canonical, noindex, data, shell } = result;
+  const { contentType, bytes, bodyHash, title, description, canonical, noindex, data, shell, incomplete } = result;
   const { links, unfollowed, dropped, signOut, surplus, assets, enqueued, sitemaps, validators, likeness } = result;
   const facts = {
     contentType,
@@ -27,6 +27,7 @@ export function contentOf(result: Result): Partial<Result> {
     noindex,
     data,
     shell,
+    incomplete,
     validators,
     likeness,
   };

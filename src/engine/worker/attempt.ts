@@ -111,7 +111,7 @@ export class Attempt {
       const setsCookie = (cookies.version !== cookieVersion && 'set-cookie' in answer.headers) || undefined;
       Object.assign(line, { state: 'redirected', location: answer.location, setsCookie });
     } else if (!failure) {
-      Object.assign(line, { likeness, validators: validatorsOf(answer.headers) });
+      Object.assign(line, { likeness, validators: validatorsOf(answer.headers), incomplete: answer.incomplete });
     }
     return this.#read(answer);
   }
@@ -201,6 +201,7 @@ export class Attempt {
       status: result.kept ? 200 : result.status,
       likeness: result.likeness,
       validators: result.validators,
+      incomplete: result.incomplete,
     });
     if (!reply) return { line: Object.assign(line, contentOf(result)), warc };
     Object.assign(line, { likeness: likenessOf(reply), validators: validatorsOf(reply.headers) });
