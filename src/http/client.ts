@@ -84,7 +84,7 @@ export class Client {
     const limit = sending.limit ?? { bytes: settings.maxBodyBytes };
     const deadline = new Deadline(settings.timeoutMs, access.signal);
     try {
-      const { status, headers, body } = await this.#exchange(request, access, { ...sending, limit }, deadline);
+      const { status, headers, body } = await this.#exchange(request, access, sending, limit, deadline);
       const coding = joinedHeader(headers, 'content-encoding');
       const decoding = body && coding ? decompress(body, coding, limit, access.share, deadline) : undefined;
       // A redirect or an error often keeps the page's Content-Encoding over a plain body. Its status still holds.
@@ -100,7 +100,8 @@ export class Client {
   #exchange(
     request: CrawlRequest,
     access: Access,
-    { limit, wantsBody, proxy = this.crawl.settings.proxy }: Sending & { limit: BodyLimit },
+    { wantsBody, proxy = this.crawl.settings.proxy }: Sending,
+    limit: BodyLimit,
     deadline: Deadline,
   ): Promise<Exchange> {
     const { url, method = 'GET', body } = request;

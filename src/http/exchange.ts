@@ -70,7 +70,7 @@ function receive(transport: Transport, request: WireRequest, reception: Receptio
       if (isDone) return;
       isDone = true;
       if (collector.isOver && !limit.truncate) reject(tooLarge(limit));
-      else resolve({ ...head, body: collector.finish() });
+      else resolve({ body: collector.finish(), ...head });
     }
     function read(body: Readable): void {
       body.on('data', (chunk: Buffer) => {

@@ -32,10 +32,21 @@ export class Tag {
 
   /** The value of an attribute, with its entities decoded. Of one that stands twice, the first counts. */
   get(name: string): string | undefined {
+    const value = this.#ifFirst(name) ?? this.#search(name);
+    return value?.includes('&') ? decodeHTMLAttribute(value) : value;
+  }
+
+  /** Most links start as `<a href="`, which is quicker to see than to search for. */
+  #ifFirst(name: string): string | undefined {
+    const { attributes } = this;
+    const start = name.length + ' ="'.length;
+    const isFirst = attributes[start - 1] === '"' && attributes[start - 2] === '=' && attributes.startsWith(name, 1);
+    return isFirst ? attributes.slice(start, attributes.indexOf('"', start)) : undefined;
+  }
+
+  #search(name: string): string | undefined {
     const match = this.attributes ? Tag.#finderOf(name).exec(this.attributes) : undefined;
-    if (!match?.[1]) return undefined;
-    const value = match[2] ?? match[3] ?? match[4] ?? '';
-    return value.includes('&') ? decodeHTMLAttribute(value) : value;
+    return match?.[1] ? (match[2] ?? match[3] ?? match[4] ?? '') : undefined;
   }
 
   static #finderOf(name: string): RegExp {

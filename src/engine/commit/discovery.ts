@@ -69,7 +69,7 @@ export class Discovery {
     const take: Revision = (url) =>
       url
         ? improved(rules, url, request, source)
-        : { ...request, state: 'pending', attempts: 0, failures: 0, slot, foundBy: source };
+        : { state: 'pending', attempts: 0, failures: 0, slot, foundBy: source, ...request };
     this.revisions.revise(id, take, { mayBeStale: true });
   }
 

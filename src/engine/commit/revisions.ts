@@ -86,7 +86,7 @@ export class Revisions {
     await this.#read(wanted, false);
     const urls = wanted.flatMap((revising) => {
       const value = !revising.row && revised(revising);
-      return value ? { ...urlKey(this.context.crawl.id, revising.id), value, version: 0 } : [];
+      return value ? { value, version: 0, ...urlKey(this.context.crawl.id, revising.id) } : [];
     });
     return { chunks: this.#listing(urls), urls };
   }
