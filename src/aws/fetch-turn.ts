@@ -72,7 +72,7 @@ export async function fetchTurn(stack: Stack, message: TurnMessage, deadline: nu
 }
 
 function longestPageMs({ hooks }: Stack, { settings }: CrawlRow): number {
-  const renderMs = usesBrowser(settings) ? Math.max(settings.timeoutMs, RENDER_LIMITS.pacedMs) : 0;
+  const renderMs = usesBrowser(settings) ? Math.max(settings.timeoutMs, RENDER_LIMITS.pageMs) : 0;
   return settings.timeoutMs + renderMs + (hasCode(hooks) ? LIMITS.handlerMs : 0);
 }
 

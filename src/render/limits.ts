@@ -15,7 +15,7 @@ export const RENDER_LIMITS = {
   /** From then on, asking again for a path that it has asked for is polling, which nobody waits for. */
   pollingAfterMs: 5000,
   /** For one page, with its clicks and the time that its requests wait for their host's pace. */
-  pacedMs: 120_000,
+  pageMs: 120_000,
   requestsPerPage: 1000,
   bytesPerPage: 128 * MIB,
   cacheBytes: 32 * MIB,

@@ -1,5 +1,6 @@
 // Scripts that run inside a page, in a world of their own. They see the page's elements, but none of its scripts'
 // changes to built-ins. They are text, because a bundler would rewrite functions.
+import { VIRTUAL_LIST } from './virtual-list.js';
 
 const literal = (value: unknown): string => JSON.stringify(value ?? null);
 
@@ -15,7 +16,7 @@ const HELPERS = `
   const findAll = (selector) => (selector ? scopes.flatMap((scope) => [...scope.querySelectorAll(selector)]) : []);
   const findButton = (selector) =>
     findAll(selector).find((one) => one.checkVisibility({ visibilityProperty: true }) && !one.matches(':disabled'));
-  // Measuring is the dear part of a look, so the commonest elements, which are never panels, are left out.
+  // Measuring is the costly part of a look, so the commonest elements, which are never panels, are left out.
   const findScrollers = () =>
     elements.filter(
       (one) =>
@@ -35,7 +36,7 @@ export interface View {
   hasButton: boolean;
   /** Grows with the page's elements and text. */
   size: number;
-  /** Of all that can be scrolled. */
+  /** Of all that can be scrolled. It also grows as a virtual list is gone through. */
   height: number;
 }
 
@@ -52,7 +53,7 @@ export function lookScript(ms: number, selectors: { waitFor?: string; click?: st
       hasTarget: findAll(waitFor).length > 0,
       hasButton: findButton(click) !== undefined,
       size: elements.length + (document.body?.textContent.length ?? 0),
-      height: findScrollers().reduce((sum, one) => sum + one.scrollHeight, 0),
+      height: findScrollers().reduce((sum, one) => sum + one.scrollHeight, globalThis.virtualList?.reached ?? 0),
     };
   })(${literal(selectors)})`;
 }
@@ -68,13 +69,17 @@ export function clickScript(selector: string): string {
 }
 
 /** Goes through the last screens one by one, since what loads more may stand above a tall footer. */
-export const SCROLL_SCRIPT = `(async () => { ${HELPERS}
+export const SCROLL_SCRIPT = `(async () => { ${HELPERS} ${VIRTUAL_LIST}
+  if (globalThis.virtualList?.list.isConnected) return walkList(virtualList);
   const scrollers = findScrollers();
+  const findVirtualList = watchLists(scrollers);
   for (let screens = 4; screens >= 0; screens--) {
     const moving = scrollers.filter((one) => one.scrollHeight > (screens + 1) * one.clientHeight);
     for (const one of moving) one.scrollTo({ top: one.scrollHeight - (screens + 1) * one.clientHeight, behavior: 'instant' });
-    if (moving.length > 0) await new Promise((go) => { requestAnimationFrame(() => setTimeout(go)); setTimeout(go, 200); });
+    if (moving.length > 0) await nextFrame();
   }
+  await findVirtualList();
+  if (globalThis.virtualList?.list.isConnected) await walkList(virtualList);
 })()`;
 
 /**
@@ -88,7 +93,8 @@ export function snapshotScript(url: string, maxLength: number): string {
     if (document.baseURI.split('#')[0] !== ${literal(url)}.split('#')[0] && !document.querySelector('base[href]')) {
       document.head?.prepend(Object.assign(document.createElement('base'), { href: document.baseURI }));
     }
-    ${HELPERS}
+    ${HELPERS} ${VIRTUAL_LIST}
+    if (globalThis.virtualList) restoreRows(virtualList);
     const shadowRoots = scopes.slice(1);
     const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : '';
     const html = shadowRoots.length === 0

@@ -11,8 +11,9 @@ import { originOf } from '../model/url.js';
 import { ResponseContent } from '../page/content.js';
 import { isShell } from '../page/shell.js';
 import { queuedRequest, runUserCode } from '../page/user-code.js';
+import type { Losses } from './losses.js';
 import { isSelectorScript, READ_STORAGE_SCRIPT, type StorageItems, snapshotScript } from './page-scripts.js';
-import { Settler } from './settle.js';
+import { type Settled, Settler } from './settle.js';
 import type { Slot } from './tab-pool.js';
 import { type PageSource, Traffic } from './traffic.js';
 
@@ -26,7 +27,7 @@ export interface PageJob extends PageSource, Pick<Hooks, 'interact'> {
 }
 
 /** What the page holds in the end, or where it went. */
-export type Rendering = { body: Buffer } | { location: string };
+export type Rendering = { body: Buffer; incomplete?: string } | { location: string };
 
 /** Takes one page from its fetched document to its HTML as scripts left it. */
 export async function renderPage({ tab, state, pagesShown }: Slot, job: PageJob): Promise<Rendering> {
@@ -77,18 +78,28 @@ export async function renderPage({ tab, state, pagesShown }: Slot, job: PageJob)
     const settler = new Settler({ traffic, evaluate, hasLeft }, settings);
     if (interact) await settler.loaded();
     if (interact && !location) await runHook(interact);
-    const { expectedMore } = location ? { expectedMore: false } : await settler.complete();
+    if (location) return { location };
+    const settled = await settler.complete();
     if (location) return { location };
 
     const bytes = settings.maxBodyBytes;
     const [html] = await Promise.all([evaluate<string | null>(snapshotScript(url, bytes)), keepState()]);
     if (html === null || Buffer.byteLength(html) > bytes) throw tooLarge({ bytes });
     const body = Buffer.from(html);
-    if (traffic.lost && (expectedMore || isShell(new ResponseContent(job.document.headers, body)))) {
-      throw new FetchError('render', `The page is not complete: ${traffic.lost}`, true);
-    }
-    return { body };
+    return {
+      body,
+      incomplete: whyIncomplete(new ResponseContent(job.document.headers, body), settled, traffic.losses),
+    };
   } finally {
     tab.onRequest = undefined;
   }
+}
+
+/** Throws if the page lacks its main part and another attempt may bring that. */
+function whyIncomplete(page: ResponseContent, settled: Settled, losses: Losses): string | undefined {
+  const isEmpty = settled.lacksTarget || isShell(page);
+  if (losses.temporary && (isEmpty || settled.wasInterrupted)) {
+    throw new FetchError('render', `The page is not complete: ${losses.temporary}`, true);
+  }
+  return settled.limit ?? losses.temporary ?? (isEmpty ? losses.any : undefined);
 }

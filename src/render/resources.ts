@@ -8,6 +8,7 @@ import { joinedHeader } from '../model/headers.js';
 import { LIMITS } from '../model/limits.js';
 import type { Reply } from '../model/reply.js';
 import type { CrawlRequest } from '../model/request.js';
+import { domainOf, hostOf } from '../model/url.js';
 import { RENDER_LIMITS } from './limits.js';
 
 export interface ResourceRequest {
@@ -41,15 +42,17 @@ export class Resources {
     const key = `${access.cookies.domain} ${request.url} ${request.headers?.origin}`;
     const cached = isAsset && this.#assets.get(key);
     if (cached) return cached;
+    const isThirdParty = domainOf(hostOf(request.url)) !== access.cookies.domain;
     const share = this.#budget.open();
     try {
-      const reply = await access.politely(request.url, signal, (ofHost) => {
+      const send = (ofHost: PoliteAccess): Promise<Reply> => {
         onStart?.();
         // One site's page gets neither the cookies nor the headers that the crawl has for another site.
-        const { seeds } = ofHost.cookies.domain === access.cookies.domain ? ofHost : access;
+        const { seeds } = isThirdParty ? access : ofHost;
         const cookies = new PickedCookies(access.cookies, { url: request.url, header: cookie });
         return this.requester(request, { seeds, cookies, share, signal });
-      });
+      };
+      const reply = await access.politely(request.url, signal, send, { isThirdParty });
       if (!reply) throw new FetchError('robots', 'robots.txt does not allow it');
       if (isAsset && isReusable(reply)) this.#assets.set(key, reply);
       return reply;

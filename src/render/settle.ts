@@ -17,9 +17,20 @@ export interface OpenPage {
   hasLeft(): Promise<boolean>;
 }
 
+export interface Settled {
+  /** The element of `waitFor` did not come. */
+  lacksTarget: boolean;
+  /** The page had been growing, and then its site failed to send what a click or a scroll asked for. */
+  wasInterrupted: boolean;
+  /** Describes the limit that kept the page from showing more, if one did. */
+  limit?: string;
+}
+
 /** Waits, scrolls and clicks until a page shows all that it is going to. */
 export class Settler {
-  readonly #endsAt: number;
+  readonly #startedAt = performance.now();
+  readonly #allowedMs: number;
+  #clicks = 0;
   #scrolls = 0;
   #scrolledHeight = 0;
   #quietMs = 0;
@@ -28,38 +39,65 @@ export class Settler {
     private readonly page: OpenPage,
     private readonly settings: Settings,
   ) {
-    this.#endsAt = performance.now() + Math.max(settings.timeoutMs, RENDER_LIMITS.pacedMs);
+    this.#allowedMs = Math.max(settings.timeoutMs, RENDER_LIMITS.pageMs);
   }
 
   /** Resolves when the page is ready to be worked by the user's code. */
   async loaded(): Promise<void> {
     await this.#until((view) => view.hasTarget || this.#isQuiet(view), {
       stopAt: this.settings.waitFor,
-      mayScroll: false,
+      mayScroll: () => false,
     });
   }
 
-  /** Resolves when the page is ready to be read. Says if more was expected of its last requests. */
-  async complete(): Promise<{ expectedMore: boolean }> {
+  /** Resolves when the page is ready to be read. */
+  async complete(): Promise<Settled> {
     const { waitFor, click } = this.settings;
-    const { traffic } = this.page;
+    const { losses } = this.page.traffic;
     let view = await (waitFor ? this.#untilTarget(waitFor) : this.#until((now) => this.#isQuiet(now)));
-    let expectedMore = this.#scrolls > 1 || (waitFor !== undefined && !view.hasTarget);
-    for (let clicks = 0; click && view.hasButton && clicks < RENDER_LIMITS.clicks && !this.#isOverdue; clicks++) {
+    const lacksTarget = waitFor !== undefined && !view.hasTarget;
+    let hasMore = view.hasButton;
+    while (click && hasMore && this.#clicks < RENDER_LIMITS.clicks && !this.#isOverdue) {
       const { size } = view;
-      // The button may be a link, which the crawl follows like any other.
-      traffic.navigation = 'ignore';
-      traffic.startOver();
-      await this.page.evaluate(clickScript(click));
-      view = await this.#until((now) => this.#quietMs >= this.#waitAfterClick(now, size));
-      expectedMore = true;
-      if (view.size <= size || traffic.lost) break;
+      view = await this.#click(click, size);
+      hasMore = view.hasButton && view.size > size && !losses.isRecent;
     }
-    return { expectedMore };
+    return { lacksTarget, wasInterrupted: this.#wasInterrupted, limit: this.#limitMet(view, hasMore) };
+  }
+
+  get #wasInterrupted(): boolean {
+    return (this.#clicks > 0 || this.#scrolls > 1) && this.page.traffic.losses.isRecent;
+  }
+
+  #limitMet({ height }: View, hasMoreToClick: boolean): string | undefined {
+    if (this.page.traffic.isOverLimit) return 'It asked for more requests or bytes than one page may load';
+    if (this.#isOverdue)
+      return `It was still loading after ${this.#allowedMs / 1000} seconds. A longer timeout allows more.`;
+    if (hasMoreToClick) return `It was still growing after ${this.#clicks} clicks`;
+    const isOutOfScrolls = this.#scrolls > 0 && !this.#hasScrollsLeft && height > this.#scrolledHeight;
+    return isOutOfScrolls
+      ? `It was still growing after ${this.#scrolls} scrolls. The scroll option allows more.`
+      : undefined;
+  }
+
+  async #click(selector: string, sizeBefore: number): Promise<View> {
+    const { traffic } = this.page;
+    this.#clicks++;
+    // The button may be a link, which the crawl follows like any other.
+    traffic.navigation = 'ignore';
+    traffic.startOver();
+    await this.page.evaluate(clickScript(selector));
+    // While clicking brings more, it needs no scrolls and uses up none.
+    const mayScroll = ({ hasButton, size }: View): boolean => !hasButton || size <= sizeBefore;
+    return this.#until((view) => this.#quietMs >= this.#waitAfterClick(view, sizeBefore), { mayScroll });
   }
 
   get #isOverdue(): boolean {
-    return performance.now() > this.#endsAt;
+    return performance.now() > this.#startedAt + this.#allowedMs;
+  }
+
+  get #hasScrollsLeft(): boolean {
+    return this.#scrolls < (this.settings.scroll ?? RENDER_LIMITS.scrolls);
   }
 
   #isQuiet({ isBlank }: View): boolean {
@@ -67,7 +105,7 @@ export class Settler {
   }
 
   #isScrollDue({ height }: View): boolean {
-    return height > this.#scrolledHeight && this.#scrolls < (this.settings.scroll ?? RENDER_LIMITS.scrolls);
+    return height > this.#scrolledHeight && this.#hasScrollsLeft && !this.#wasInterrupted;
   }
 
   async #untilTarget(selector: string): Promise<View> {
@@ -91,7 +129,7 @@ export class Settler {
   /** Looks at the page until `isDone`, or for `timeoutMs`. Whenever it is idle and has grown longer, it is scrolled. */
   async #until(
     isDone: (view: View) => boolean,
-    { stopAt, mayScroll = true }: { stopAt?: string; mayScroll?: boolean } = {},
+    { stopAt, mayScroll = () => true }: { stopAt?: string; mayScroll?(view: View): boolean } = {},
   ): Promise<View> {
     const { page, settings } = this;
     const script = lookScript(LOOK_MS, { waitFor: settings.waitFor, click: settings.click, stopAt });
@@ -106,8 +144,11 @@ export class Settler {
       if (!page.traffic.isPaced) spentMs += performance.now() - lookedAt;
       else if (this.#isOverdue)
         throw new FetchError('timeout', "What the page loads takes too long at its host's pace", true);
-      if (this.#isOverdue || spentMs >= settings.timeoutMs) return view;
-      if (mayScroll && isIdle && this.#isScrollDue(view) && !(stopAt && view.hasTarget)) {
+      if (this.#isOverdue || spentMs >= settings.timeoutMs) {
+        page.traffic.giveUp();
+        return view;
+      }
+      if (mayScroll(view) && isIdle && this.#isScrollDue(view) && !(stopAt && view.hasTarget)) {
         this.#scrolls++;
         this.#scrolledHeight = view.height;
         [spentMs, this.#quietMs] = [0, 0];

@@ -1,8 +1,8 @@
-import { FetchError } from '../model/failure.js';
 import type { Reply } from '../model/reply.js';
 import type { CrawlRequest } from '../model/request.js';
-import { domainOf, hostOf, originOf, pathOf, routeOf } from '../model/url.js';
+import { originOf, pathOf, routeOf } from '../model/url.js';
 import { RENDER_LIMITS } from './limits.js';
+import { isSameSite, Losses } from './losses.js';
 import { fromBrowser, type Paused, toBrowser } from './protocol.js';
 import type { ContentWatcher } from './recheck.js';
 import type { ResourceRequest } from './resources.js';
@@ -12,6 +12,8 @@ import type { Tab } from './tab.js';
 const FETCHED_TYPES = ['Script', 'Stylesheet', 'XHR', 'Fetch', 'Preflight', 'Other'];
 const ASSET_TYPES = ['Script', 'Stylesheet'];
 const CONTENT_TYPES = ['Script', 'XHR', 'Fetch'];
+
+const { requestsPerPage, bytesPerPage, pollingAfterMs } = RENDER_LIMITS;
 
 /** Where a page's requests get their answers. */
 export interface PageSource {
@@ -30,13 +32,14 @@ export class Traffic {
   navigation: 'redirect' | 'ignore' | 'follow' = 'redirect';
   /** Whether it has made a request since `startOver`. */
   hasAsked = false;
-  /** What it last failed to get from its own site since `startOver`, if another try may bring that. */
-  lost?: string;
+  /** It has made more requests, or loaded more bytes, than one page may. */
+  isOverLimit = false;
+  readonly losses: Losses;
   #destination?: string;
   /** Requests that wait for their host's pace. */
   readonly #waiting = new Set<string>();
-  /** Those that the page may be waiting for. */
-  readonly #awaited = new Set<string>();
+  /** Those that the page may be waiting for, with the URL of each that is for a script or for data. */
+  readonly #awaited = new Map<string, string | undefined>();
   readonly #paths = new Set<string>();
   #startedAt = performance.now();
   #wasActive = false;
@@ -47,7 +50,9 @@ export class Traffic {
   constructor(
     private readonly tab: Tab,
     private readonly source: PageSource,
-  ) {}
+  ) {
+    this.losses = new Losses(source.url);
+  }
 
   get isPaced(): boolean {
     return this.#waiting.size > 0;
@@ -59,7 +64,12 @@ export class Traffic {
     this.#waiting.clear();
     this.#startedAt = performance.now();
     this.#wasActive = this.hasAsked = false;
-    this.lost = undefined;
+    this.losses.startOver();
+  }
+
+  /** The page's time is up, so what it is still waiting for is lost. */
+  giveUp(): void {
+    for (const url of this.#awaited.values()) if (url) this.losses.timedOut(url);
   }
 
   /** Whether a request has been under way since the last call. */
@@ -98,16 +108,19 @@ export class Traffic {
     if (resourceType === 'Document' && frameId === this.tab.frameId) {
       if (this.navigation !== 'follow') return this.#navigate(request, paused.request.urlFragment);
     } else if (!FETCHED_TYPES.includes(resourceType) || isNeedless(request)) return undefined;
-    if (++this.#requests > RENDER_LIMITS.requestsPerPage || this.#bytes > RENDER_LIMITS.bytesPerPage) return undefined;
+    if (++this.#requests > requestsPerPage || this.#bytes > bytesPerPage) {
+      this.isOverLimit = true;
+      return undefined;
+    }
 
+    const isContent = CONTENT_TYPES.includes(resourceType);
     if (!this.#isPolling(request)) {
       this.#wasActive = this.hasAsked = true;
-      this.#awaited.add(requestId);
+      this.#awaited.set(requestId, isContent ? request.url : undefined);
       this.#waiting.add(requestId);
     }
     const onStart = (): void => void this.#waiting.delete(requestId);
     const answer = this.source.fetch({ ...asked, isAsset: ASSET_TYPES.includes(resourceType), onStart });
-    const isContent = CONTENT_TYPES.includes(resourceType) && siteOf(request.url) === siteOf(this.source.url);
     const reply = await (isContent ? this.#watch(request.url, answer) : answer);
     this.#bytes += reply.body?.length ?? 0;
     return reply;
@@ -116,11 +129,11 @@ export class Traffic {
   async #watch(url: string, answer: Promise<Reply>): Promise<Reply> {
     try {
       const reply = await answer;
-      if (reply.status >= 500 || reply.status === 429) this.lost = `${url} gave HTTP ${reply.status}`;
-      await this.source.onContent?.(url, reply);
+      this.losses.answered(url, reply);
+      if (isSameSite(url, this.source.url)) await this.source.onContent?.(url, reply);
       return reply;
     } catch (error) {
-      if (error instanceof FetchError && error.retry) this.lost = `${url} failed: ${error.message}`;
+      this.losses.failed(url, error);
       throw error;
     }
   }
@@ -136,11 +149,9 @@ export class Traffic {
 
   #isPolling({ url }: CrawlRequest): boolean {
     const isRepeat = this.#paths.size === this.#paths.add(originOf(url) + pathOf(url)).size;
-    return isRepeat && performance.now() - this.#startedAt > RENDER_LIMITS.pollingAfterMs;
+    return isRepeat && performance.now() - this.#startedAt > pollingAfterMs;
   }
 }
-
-const siteOf = (url: string): string => domainOf(hostOf(url));
 
 /** Prefetches, icons and event streams, which Chromium does not always give a type of their own. */
 function isNeedless({ headers = {} }: CrawlRequest): boolean {

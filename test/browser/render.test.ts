@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { crawl } from '../../src/index.js';
+import { RENDER_LIMITS } from '../../src/render/limits.js';
 import { crawled } from '../support/run.js';
 import { linksTo, plainText, redirectTo, serve, times } from '../support/site.js';
 import { APP } from './app.js';
@@ -116,15 +117,87 @@ test('a button is clicked until it is gone, brings nothing, or is only a link', 
 });
 
 test.each([
-  [{ render: true }, 5],
-  [{ scroll: 2 }, 3],
-  [{ render: true, scroll: 0 }, 1],
-  [{ waitFor: 'p' }, 5],
-])('with %o, an endless list above a tall footer gives %d parts', async (options, count) => {
+  [{ render: true }, 5, undefined],
+  [{ scroll: 2 }, 3, 'It was still growing after 2 scrolls. The scroll option allows more.'],
+  [{ render: true, scroll: 0 }, 1, undefined],
+  [{ waitFor: 'p' }, 5, undefined],
+])('with %o, an endless list above a tall footer gives %d parts', async (options, count, incomplete) => {
   const wiring = 'new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && more()).observe(end)';
   const site = await serve({ '/': list(5, wiring, '<hr id="end"><div style="height: 1500px"></div>'), '*': parts });
-  const { at } = await crawled({ seeds: [site.url], ...options });
+  const { at, status } = await crawled({ seeds: [site.url], ...options });
   expect(itemsOf(at('/'))).toEqual(times(count, (n) => n));
+  expect([at('/').incomplete, status.incomplete]).toEqual([incomplete, incomplete ? 1 : 0]);
+});
+
+test('clicks use up no scrolls, and a page that outlasts the clicks says so', async () => {
+  const site = await serve({ '/': list(12, '', BUTTON), '/endless': list(-1, '', BUTTON), '*': parts });
+  const { clicks } = RENDER_LIMITS;
+  Object.assign(RENDER_LIMITS, { clicks: 13 });
+  onTestFinished(() => void Object.assign(RENDER_LIMITS, { clicks }));
+  const { at } = await crawled({ seeds: [site.url, `${site.url}endless`], click: '.more' });
+  expect([itemsOf(at('/')).length, at('/').incomplete]).toEqual([12, undefined]);
+  expect([itemsOf(at('/endless')).length, at('/endless').incomplete]).toEqual([
+    13,
+    'It was still growing after 13 clicks',
+  ]);
+});
+
+test('a page says which script or data it had to do without', async () => {
+  const prose = `<p>${'Plenty of text. '.repeat(30)}`;
+  const site = await serve({
+    '/robots.txt': plainText('User-agent: *\nDisallow: /api'),
+    '/shell': script("fetch('/api')"),
+    '/article': script("fetch('/api')", prose),
+    '/product': script("fetch('/price')", prose),
+    '/persistent': script("fetch('/flaky').then(() => fetch('/flaky'))", prose),
+    '/price': { status: 500 },
+    '/flaky': ({ nth }) => ({ status: nth === 1 ? 500 : 200 }),
+  });
+  const paths = ['shell', 'article', 'product', 'persistent'];
+  const { at } = await crawled({ seeds: paths.map((path) => site.url + path), render: true });
+  expect(paths.map((path) => at(`/${path}`).incomplete)).toEqual([
+    `${site.url}api failed: robots.txt does not allow it`,
+    undefined,
+    `${site.url}price gave HTTP 500`,
+    undefined,
+  ]);
+});
+
+test('a shell whose data fails or hangs once is rendered again, even if it can be scrolled', async () => {
+  const shell = (data: string) =>
+    script(
+      `fetch('${data}').then((reply) => reply.text()).then((text) => { document.title = text })`,
+      '<div style="height: 3000px"></div>',
+    );
+  const site = await serve({
+    '/a': shell('/fails'),
+    '/b': shell('/hangs'),
+    '/fails': ({ nth }) => (nth === 1 ? { status: 500 } : 'Done'),
+    '/hangs': ({ nth }) => (nth === 1 ? undefined : 'Done'),
+  });
+  const { at } = await crawled({ seeds: [`${site.url}a`, `${site.url}b`], render: true, timeoutMs: 5000 });
+  expect([at('/a').title, at('/b').title]).toEqual(['Done', 'Done']);
+});
+
+test('a list that holds only the rows in view is stored with all its rows', async () => {
+  const draw = `function draw(top) {
+    const first = Math.floor(top / 50);
+    rows.style.paddingTop = first * 50 + 'px';
+    rows.innerHTML = Array.from({ length: Math.min(20, 300 - first) }, (_, i) => '<p style="margin: 0; height: 50px">' + (first + i) + '</p>').join('');
+  }
+  draw(0);`;
+  const rows = '<div style="height: 15000px"><div id="rows"></div></div>';
+  const site = await serve({
+    '/': script(`${draw} onscroll = () => draw(scrollY)`, rows),
+    '/panel': script(draw, `<div style="height: 400px; overflow: auto" onscroll="draw(this.scrollTop)">${rows}</div>`),
+    '/ticker': script(
+      `${draw} let n = 0; onscroll = () => { for (const row of rows.children) row.textContent = n++ }`,
+      rows,
+    ),
+  });
+  const { at } = await crawled({ seeds: ['', 'panel', 'ticker'].map((path) => site.url + path), render: true });
+  expect([itemsOf(at('/')), itemsOf(at('/panel'))]).toEqual(Array(2).fill(times(300, (n) => n)));
+  expect([itemsOf(at('/ticker')).length, at('/').incomplete]).toEqual([20, undefined]);
 });
 
 test('waitFor waits for a late element, and for no request once it is there', async () => {
