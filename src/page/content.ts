@@ -1,14 +1,17 @@
 import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { ResultType, Sniffer } from 'encoding-sniffer/sniffer';
+import { getEncoding } from 'encoding-sniffer/sniffer';
 import type { Content } from '../model/definition.js';
 import type { HeaderMap } from '../model/reply.js';
 import type { Json } from '../model/request.js';
 import { isHtml, type MediaType, mediaTypeOf } from './media-type.js';
 import { visibleText } from './text.js';
 
-const SNIFF_STEP_BYTES = 128;
-const PRESCAN_BYTES = 1024;
+/**
+ * How far a body is searched for its charset. Browsers heed a late declaration, but each kB costs 10 µs, which for 8 kB
+ * of every page would add a twelfth to a crawl. A body that is valid UTF-8 reads the same without one.
+ */
+const SNIFFED_BYTES = { ofUtf8: 512, ofOthers: 65_536 };
 
 /** A response's body, read as far as someone asks. */
 export class ResponseContent implements Content {
@@ -31,21 +34,12 @@ export class ResponseContent implements Content {
   }
 
   get encoding(): string {
-    this.#encoding ??= this.#sniffEncoding();
+    this.#encoding ??= getEncoding(this.body, {
+      transportLayerEncodingLabel: this.mediaType.charset,
+      defaultEncoding: 'UTF-8',
+      maxBytes: isUtf8(this.body) ? SNIFFED_BYTES.ofUtf8 : SNIFFED_BYTES.ofOthers,
+    });
     return this.#encoding;
-  }
-
-  #sniffEncoding(): string {
-    const { body, mediaType } = this;
-    // A browser starts over if it meets a declaration far down. That matters only to a page that is not UTF-8.
-    const maxBytes = this.isHtml && !isUtf8(body) ? body.length : PRESCAN_BYTES;
-    const sniffer = new Sniffer({ transportLayerEncodingLabel: mediaType.charset, defaultEncoding: 'UTF-8', maxBytes });
-    // By itself it would read on after it has found the answer.
-    for (let start = 0; start < maxBytes; start += SNIFF_STEP_BYTES) {
-      sniffer.write(body.subarray(start, start + SNIFF_STEP_BYTES));
-      if (sniffer.resultType <= ResultType.META_TAG) break;
-    }
-    return sniffer.encoding;
   }
 
   /** In which the queries of its links are sent. */
