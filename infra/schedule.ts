@@ -27,6 +27,9 @@ export interface ScheduleProps extends Omit<Options, (typeof OWNER_OPTIONS)[numb
 const INPUT_CHARACTERS = 8192;
 const NAME = /^[\w.-]{1,64}$/;
 
+const isCredential = ([name, value]: [string, string]): boolean =>
+  /authorization|cookie|api-?key|token/i.test(name) && !Token.isUnresolved(value);
+
 /** Checks at synth what the starter would otherwise refuse each night. */
 export function firingOf(
   name: string,
@@ -40,6 +43,8 @@ export function firingOf(
     if (!schedule?.expressionString) throw new Error('schedule must be a Schedule from aws-cdk-lib/aws-events');
     if ('since' in given || 'replay' in given) throw new Error('It picks the earlier crawl by itself');
     if (!given.seeds?.length && !hasModule) throw new Error('It needs seeds, as the stack has no crawler module');
+    const [credential] = Object.entries(given.headers ?? {}).find(isCredential) ?? [];
+    if (credential) throw new Error(`Its ${credential} header would stand in the template. Keep it in headersSecret.`);
     if (JSON.stringify(firing).length > INPUT_CHARACTERS) {
       throw new Error(
         `Its seeds and options may have ${INPUT_CHARACTERS} characters. Move them to the crawler module.`,

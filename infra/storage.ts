@@ -4,7 +4,8 @@ import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
 import { BlockPublicAccess, Bucket, BucketEncryption, type IBucket } from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
 import { SCRATCH } from '../src/api/backend.js';
-import { EXPORTS_FOLDER, KEY_PREFIX } from '../src/aws/config.js';
+import { EXPORTS_FOLDER } from '../src/api/export-writer.js';
+import { KEY_PREFIX } from '../src/aws/config.js';
 import type { CrawlerProps } from './props.js';
 
 type Conditions = Record<string, Record<string, unknown>>;

@@ -1,3 +1,4 @@
+import { exportsDueOf } from '../api/export-writer.js';
 import { deleteCrawl } from '../engine/loop/lifecycle.js';
 import { tick } from '../engine/loop/tick.js';
 import { lookAheadOf } from '../engine/run-limits.js';
@@ -12,7 +13,6 @@ import { startExecution } from './executions.js';
 import type { Stack } from './stack.js';
 import { recoveryDueAt, secondsToNextTick, TICKS_PER_EXECUTION, TIMING } from './timing.js';
 import { awaitWakeUp, clearWakeUp, wakeKey } from './wake.js';
-import { deleteExports, exportsDueOf, writeExports } from './write-exports.js';
 
 const TRANSITIONS_PER_TICK = 3;
 /** A step that works through a crawl starts nothing new this close to its deadline. */
@@ -21,11 +21,11 @@ const DEADLINE_MARGIN_MS = 60_000;
 /** One step of the state machine, which `infra/depth-loop.ts` draws. */
 export async function advance(stack: Stack, event: LoopStep, deadline: number): Promise<Loop> {
   const { step, loop, stateMachine, taskToken } = event;
-  const until = deadline - DEADLINE_MARGIN_MS;
+  const isTimeUp = (): boolean => stack.ports.clock.now() >= deadline - DEADLINE_MARGIN_MS;
   if (step === 'tick') return nextTick(stack, loop);
-  if (step === 'export') return { ...loop, next: (await writeExports(stack, loop, until)) ? 'end' : 'export' };
+  if (step === 'export') return { ...loop, next: (await stack.exports.write(loop, isTimeUp)) ? 'end' : 'export' };
   if (step === 'delete')
-    return { ...loop, next: (await deleteSome(stack, loop, until)) ? 'end' : 'wait', waitSeconds: 5 };
+    return { ...loop, next: (await deleteSome(stack, loop, isTimeUp)) ? 'end' : 'wait', waitSeconds: 5 };
   if (step === 'sleep') await awaitWakeUp(stack.ports.table, loop.crawl, String(taskToken));
   else if (step === 'handOver') await startExecution(stateMachine, loop);
   else if (step === 'announce') await announce(stack, loop);
@@ -67,12 +67,12 @@ async function nextTick(stack: Stack, loop: Loop): Promise<Loop> {
 }
 
 /** Returns whether the crawl is gone. */
-async function deleteSome(stack: Stack, { crawl: id }: Loop, until: number): Promise<boolean> {
+async function deleteSome(stack: Stack, { crawl: id }: Loop, isTimeUp: () => boolean): Promise<boolean> {
   const { table, clock } = stack.ports;
   const crawl = (await findCrawl(table, id))?.value;
   // A crawl that failed may still have a fetcher at work, whose last rows would stay behind.
   const isBusy = crawl && (await readLanes(table, crawl)).some(({ lease }) => lease && lease.until > clock.now());
-  if (isBusy || !(await deleteExports(stack, id))) return false;
+  if (isBusy || !(await stack.exports.delete(id))) return false;
   await table.delete([wakeKey(id)]);
-  return deleteCrawl(stack.ports, id, () => clock.now() < until);
+  return deleteCrawl(stack.ports, id, () => !isTimeUp());
 }

@@ -3,7 +3,6 @@ import { ownerOf } from './config.js';
 import { startExecution } from './executions.js';
 import type { Stack } from './stack.js';
 import { wakeLoop } from './wake.js';
-import { exportsLocationOf } from './write-exports.js';
 
 /** The HTTP API on a stack. */
 export function awsBackend(stack: Stack): Backend {
@@ -19,7 +18,7 @@ export function awsBackend(stack: Stack): Backend {
     wake: (id) => wakeLoop(stack, id),
     exporter: {
       launch: (crawl, exportJob) => startExecution(stateMachine, { crawl, exportJob }),
-      locationOf: (crawl) => exportsLocationOf(stack, crawl),
+      locationOf: (crawl) => stack.exports.locationOf(crawl),
     },
     remove: (id) => startExecution(stateMachine, { crawl: id }),
     links: ports.blobs,

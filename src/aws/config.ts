@@ -5,8 +5,6 @@ import type { Backend } from '../api/backend.js';
 export const CONFIG_VARIABLE = 'RIPPLECRAWL_STACK';
 /** All objects lie below it, so that a bucket can be shared. */
 export const KEY_PREFIX = 'ripplecrawl/';
-/** Below `KEY_PREFIX`. Query engines read every file under a prefix, so exports lie apart from all else. */
-export const EXPORTS_FOLDER = 'exports/';
 /** The loop sits out a wait of up to so many seconds, and can be woken from a longer one. */
 export const SHORT_WAIT_SECONDS = 10;
 export const EVENT_SOURCE = 'ripplecrawl';

@@ -7,7 +7,6 @@ import { CLIENT_OPTIONS } from './clients.js';
 import { CRAWL_ENDED, EVENT_SOURCE, type Loop } from './config.js';
 import { persist } from './persist.js';
 import type { Stack } from './stack.js';
-import { exportStatusesOf, failExports } from './write-exports.js';
 
 const client = new EventBridgeClient(CLIENT_OPTIONS);
 
@@ -19,7 +18,7 @@ export async function announce(stack: Stack, loop: Loop): Promise<void> {
   const crawl = stored && stored.run !== loop.run ? { ...stored, ...stored.lastRun } : stored;
   if (!crawl?.ended || crawl.run !== loop.run) return;
   const status = await pricedStatus(ports, crawl);
-  const event = { stack: config.name, ...endEventOf(status), exports: await exportStatusesOf(stack, loop) };
+  const event = { stack: config.name, ...endEventOf(status), exports: await stack.exports.statuses(loop) };
   const entry = { Source: EVENT_SOURCE, DetailType: CRAWL_ENDED, Detail: JSON.stringify(event) };
   await persist('The event', [entry], async (Entries) => {
     const { FailedEntryCount } = await client.send(new PutEventsCommand({ Entries }));
@@ -37,7 +36,7 @@ export async function announce(stack: Stack, loop: Loop): Promise<void> {
 
 /** Ends a run, or exports, whose execution is gone, so that their status says so and they can be begun again. */
 export async function fail(stack: Stack, loop: Loop, message: string): Promise<void> {
-  const hadExports = await failExports(stack, loop, message);
+  const hadExports = await stack.exports.fail(loop, message);
   const crawl = (await findCrawl(stack.ports.table, loop.crawl))?.value;
   if (!crawl || crawl.run !== loop.run) return;
   await endCrawl(stack.ports, crawl.id, crawl.run, { state: 'failed', reason: 'error', message });

@@ -4,6 +4,7 @@ import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { S3Client } from '@aws-sdk/client-s3';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import type { Context } from 'aws-lambda';
+import { ExportWriter } from '../api/export-writer.js';
 import type { CrawlerDefinition, Hooks } from '../model/definition.js';
 import { type Program, toProgram } from '../model/program.js';
 import { type Ports, systemClock } from '../storage/ports.js';
@@ -19,6 +20,7 @@ export interface Stack {
   config: StackConfig;
   ports: Ports & { blobs: S3Blobs; queue: SqsQueue };
   meter: Meter;
+  exports: ExportWriter;
   /** The owner's crawler module, if there is one. */
   program?(): Program;
   hooks: Hooks;
@@ -37,16 +39,20 @@ export function connect(crawler?: CrawlerDefinition): Stack {
   const s3 = new S3Client({ ...CLIENT_OPTIONS, forcePathStyle: process.env.AWS_ENDPOINT_URL !== undefined });
   const sqs = new SQSClient({ ...CLIENT_OPTIONS, useQueueUrlAsEndpoint: false });
   const program = crawler && ((): Program => toProgram(crawler));
+  const ports = {
+    table: new DynamoTable(new DynamoDBClient(CLIENT_OPTIONS), config.table, meter),
+    blobs: new S3Blobs(s3, config.bucket, meter),
+    queue: new SqsQueue(sqs, config.queueUrl, meter),
+    clock: systemClock,
+    meter: meter.take,
+  };
   return {
     config,
-    ports: {
-      table: new DynamoTable(new DynamoDBClient(CLIENT_OPTIONS), config.table, meter),
-      blobs: new S3Blobs(s3, config.bucket, meter),
-      queue: new SqsQueue(sqs, config.queueUrl, meter),
-      clock: systemClock,
-      meter: meter.take,
-    },
+    ports,
     meter,
+    exports: new ExportWriter(ports, ports.blobs, (crawl, name, { parts, written, unconverted, damaged }) =>
+      logger.info('Export written', { crawl, name, parts, written, unconverted, damaged }),
+    ),
     program,
     hooks: program?.().hooks ?? {},
     logger,

@@ -17,15 +17,18 @@ export interface ContentSelectors {
   content?: string;
   /** A CSS selector for what to leave out. */
   remove?: string;
+  /** Is called if `content` matches. */
+  onMatch?(): void;
 }
 
 /** The parts of a page that hold what it is about. In doubt it keeps text. It changes the tree. */
-export function mainContent(page: Element, { content, remove }: ContentSelectors): Element[] {
+export function mainContent(page: Element, { content, remove, onMatch }: ContentSelectors): Element[] {
   assembleStreamed(page);
   const chosen = select(page, content);
   drop(page, select(page, remove));
   markFormulas(page);
   if (chosen.length === 0) return findContent(page);
+  onMatch?.();
   chosen.forEach(removeHidden);
   return chosen;
 }

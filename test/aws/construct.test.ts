@@ -76,6 +76,7 @@ test('it takes a bucket, a VPC, a topic, secrets and schedules, and grants by me
     [{ exports: [{}, {}] }, /Two exports/],
     [{ waitFor: 'h1' }, /render prop/],
     [{ include: [/a/] }, /as text/],
+    [{ headers: { Cookie: 'id=1' } }, /Cookie header .* headersSecret/],
     [{ seeds: [] }, /needs seeds/],
     [{ seeds: times(500, (i) => `https://shop.example/${i}`) }, /8192 characters/],
   ] as const) {
