@@ -23,7 +23,9 @@ export interface Likeness {
 const SILENT_REASONS = ['dns', 'connection', 'timeout'];
 /** Set by Cloudflare, AWS WAF and Vercel. */
 const CHALLENGE_HEADERS = ['cf-mitigated', 'x-amzn-waf-action', 'x-vercel-mitigated'];
+/** The first is enough to suspect a login, and the second to be sure of one. */
 const SIGN_IN_URL = /log[-_]?[io]n|sign[-_]?[io]n|auth|\bsso\b|session|anmeld|connexion/i;
+const SIGN_IN_PAGE = /[/.](log|sign)[-_]?[io]n([/.?]|$)/i;
 const PASSWORD_FIELD = /type\s*=\s*["']?password/i;
 
 /** A page up to this size is known by its text, and a larger one by its title. */
@@ -65,6 +67,8 @@ export function likenessOf(answer: Reply | Failure): Likeness | undefined {
 
 /** Without the query, which often says where to go back to. */
 export const redirectMark = (url: string): string => digest(url.replace(/[?#].*/, '')).slice(0, 8);
+
+export const isSignInPage = (url: string): boolean => SIGN_IN_PAGE.test(url);
 
 export const asksForPassword = ({ body }: Reply): boolean =>
   PASSWORD_FIELD.test(body?.toString('latin1', 0, 256 * 1024) ?? '');

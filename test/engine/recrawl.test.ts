@@ -104,6 +104,32 @@ test('a home page that has become a login form stops a refresh, and the folder s
   expect(readdirSync(night.out).filter((name) => !name.includes('.mdb'))).toEqual(['ripplecrawl-2']);
 });
 
+test('a block page in place of the very last page is no change', async () => {
+  const site = await apiary();
+  const { out } = await crawled({ seeds: [site.url] });
+  let isBlocked = false;
+  for (const [path, route] of Object.entries(site.routes)) {
+    site.routes[path] = () => {
+      isBlocked ||= path === '/queens';
+      return isBlocked ? 'We are checking your browser' : route;
+    };
+  }
+  const { status } = await crawled({ since: out, hostConcurrency: 1, maxWait: '0s' });
+  expect(status).toMatchObject({ reason: 'blocked', changes: { changed: 0 } });
+});
+
+test.each([
+  ['its new home page', '/', { reason: 'complete', changes: { added: 3, removed: 20 } }],
+  ['some other page', '/sorry', { reason: 'blocked', changes: { removed: 0 } }],
+])('a site that was rebuilt sends its old URLs to %s', async (_, target, expected) => {
+  const names = times(20, (i) => `/${'abcdefghijklmnopqrst'[i]}`);
+  const site = await serve({ '*': ({ path }) => article(path.slice(1), ...names) });
+  const { out } = await crawled({ seeds: [site.url] });
+  for (const name of ['hives', 'honey', 'wax']) site.routes[`/${name}`] = article(name);
+  Object.assign(site.routes, { '/': article('New', '/hives', '/honey', '/wax'), '*': redirectTo(target) });
+  expect((await crawled({ since: out, maxWait: '0s' })).status).toMatchObject(expected);
+});
+
 test('a finished refresh that is resumed compares with the copies that it kept', async () => {
   const site = await apiary();
   const { out } = await crawled({ seeds: [site.url] });
@@ -126,6 +152,18 @@ test('with maxAge a page is asked for only once its last confirmation is that ol
   expect([second.fetched.length, site.pageHits().length]).toEqual([5, 5]);
   await crawled({ since: second.out, maxAge: '1ms' });
   expect(site.pageHits()).toHaveLength(10);
+});
+
+test('with maxAge the pages whose copies are damaged are fetched at the pace of their host', async () => {
+  const site = await serve({
+    '/': article('Home', '/a', '/b', '/c', '/d'),
+    '*': { body: article('Leaf'), delayMs: 20 },
+  });
+  const { out } = await crawled({ seeds: [site.url], hostConcurrency: 1 });
+  const segments = join(out, 'ripplecrawl/segments/000');
+  for (const name of readdirSync(segments)) if (name.endsWith('.warc.gz')) rmSync(join(segments, name));
+  const { fetched } = await crawled({ since: out, maxAge: '1h' });
+  expect([fetched.length, site.pageHits().length, site.load.peak]).toEqual([5, 10, 1]);
 });
 
 test('a replay runs a mended handler on pages whose handler threw, with no request', async () => {

@@ -71,6 +71,33 @@ test('a crawl with credentials follows no link that signs out, and one without d
   expect((await crawled({ seeds: [site.url] })).paths).toHaveLength(4);
 });
 
+test('a cookie that has run out before the crawl stops it at once, and a resume with a new one gets the pages', async () => {
+  const site = await serve({
+    '/login': '<title>Welcome</title><input type=password>',
+    '*': ({ headers }) => (headers.cookie === 'sid=new' ? linksTo('/orders') : redirectTo('/login')),
+  });
+  const { out, status } = await crawled({ seeds: [site.url], headers: { cookie: 'sid=old' } });
+  expect(status).toMatchObject({ state: 'stopped', reason: 'logged-out', counts: { fetched: 0 } });
+  expect((await crawled({ out, resume: true, headers: { cookie: 'sid=new' } })).paths).toEqual(['/', '/orders']);
+});
+
+test.each([
+  ['passes through a login that knows the crawl', '/login'],
+  ['leads to a page with a name like a login', '/authors/sessions'],
+])('a seed that %s is not logged out', async (_, target) => {
+  const site = await serve({ '/': redirectTo(target), '/login': redirectTo('/home'), '*': linksTo() });
+  const { status } = await crawled({ seeds: [site.url], headers: { cookie: 'sid=1' } });
+  expect(status).toMatchObject({ state: 'finished', counts: { fetched: 1 } });
+});
+
+test('a login that renews the session from a lasting cookie leads back to the seed', async () => {
+  const site = await serve({
+    '/': ({ headers }) => (headers.cookie?.includes('sid=1') ? linksTo() : redirectTo('/login')),
+    '/login': redirectTo('/', 302, { 'set-cookie': 'sid=1; Path=/' }),
+  });
+  expect((await crawled({ seeds: [site.url], headers: { cookie: 'remember=1' } })).paths).toEqual(['/']);
+});
+
 test('handlers that throw on every page stop the crawl early, with their errors in one group', async () => {
   const site = await serve({ '/': linksTo(...times(500, (i) => `/${i}`)), '*': { body: linksTo(), delayMs: 5 } });
   const visit = ({ page }) => {

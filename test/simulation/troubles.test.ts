@@ -46,6 +46,13 @@ test.each([
   expect(simulation.traffic.controls.length).toBeLessThan(20);
 });
 
+test('a block that spoils only the last two pages is noticed', async () => {
+  const simulation = calm(star(10));
+  spell(simulation, 10, 60_000, page('We are checking your browser'));
+  await simulation.start([url('')], { hostConcurrency: 1 });
+  expect([7, 8, 9].map((i) => simulation.traffic.count(url(i)))).toEqual([1, 2, 2]);
+});
+
 test('the one page that is pending outlasts an outage, even with a single attempt', async () => {
   const simulation = calm(chain(5));
   spell(simulation, 3, 30_000, AWAY);

@@ -3,9 +3,11 @@ import type { Failure } from '../../model/failure.js';
 import type { QueuedUrl } from '../../model/queued-url.js';
 import type { Reply } from '../../model/reply.js';
 import type { Likeness } from '../../policy/likeness.js';
-import { asksForPassword, likenessOf } from '../../policy/likeness.js';
+import { asksForPassword, isSignInPage, likenessOf } from '../../policy/likeness.js';
 import { seconds, statusLine } from '../../policy/retries.js';
 import type { Context } from '../context.js';
+import type { Host } from './host.js';
+import { endsAtSignIn } from './sign-in.js';
 
 /** A request's answer, as the page's scripts left it, with what it says about the host. */
 export interface Assessed {
@@ -22,6 +24,7 @@ const REFUSALS: Partial<Record<Likeness['kind'], string>> = {
 
 export async function assess(
   { web }: Context,
+  host: Host,
   request: QueuedUrl,
   answer: Reply | Failure,
   access: PoliteAccess,
@@ -35,6 +38,11 @@ export async function assess(
   if (likeness?.signIn || likeness?.kind === 'page' || likeness?.kind === 'denied') {
     const isSignedIn = web.hasCredentials(request.url, access);
     likeness.signIn = (isSignedIn && (likeness.signIn || asksForPassword(answer))) || undefined;
+  }
+  // Before a host has served a page, no control can show that the session is gone.
+  const isFirst = host.isUnproven && request.url === request.seed && !isSignInPage(request.url);
+  if (isFirst && likeness?.signIn && answer.location && (await endsAtSignIn(web, request, answer.location, access))) {
+    return { answer, likeness: { kind: 'logged-out' }, message: describe(answer) };
   }
   return { answer, likeness, message: (likeness && REFUSALS[likeness.kind]) ?? describe(answer) };
 }

@@ -16,6 +16,7 @@ import type { Origin } from './origin.js';
 import type { HostRequests } from './requests.js';
 
 const LOGIN_POLL_MS = 1000;
+
 /** Makes the requests that a host needs on its own account: for robots.txt, for a control page, and to log in. */
 export class Errands {
   readonly #network: NetworkCheck;
@@ -79,7 +80,7 @@ export class Errands {
         : fetched;
     access.share.release();
     signal.throwIfAborted();
-    return assess(this.context, request, answer, access);
+    return assess(this.context, host, request, answer, access);
   }
 
   /** Settles a doubt, or finds out whether the trouble is over. */
@@ -96,7 +97,10 @@ export class Errands {
     if (health.state.trouble !== trouble || (!trouble && !health.state.doubt)) return;
     if (found) {
       if (web.login && !isAway(found.symptom.likeness)) session.lose(logins);
-      return this.requests.changed(host, health.begin(found.symptom, clock.now(), found.control));
+      const spoiled = health.begin(found.symptom, clock.now(), found.control);
+      // Credentials that never worked will not start to.
+      if (found.symptom.likeness.kind === 'logged-out' && host.isUnproven && !web.login) health.giveUp();
+      return this.requests.changed(host, spoiled);
     }
     if (!trouble) return health.acquit(askedAt);
     health.recover(clock.now());

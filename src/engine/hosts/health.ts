@@ -39,6 +39,8 @@ export interface Heard extends Omit<Symptom, 'likeness'> {
   isTarget: boolean;
   /** It would be recorded as a failure, or has failed before. So it raises a doubt even alone. */
   isGrave: boolean;
+  /** It is a page that looks unlike the earlier crawl's copy. */
+  hasNewLook: boolean;
 }
 
 export type Control = { url: string; likeness?: Likeness };
@@ -52,6 +54,11 @@ export class Health {
   /** When the first answer came that asks for a long pause, while it is not known whether that is meant for all URLs. */
   get pausedAt(): number | undefined {
     return this.state.suspects.find(({ likeness }) => likeness.kind === 'pause')?.at;
+  }
+
+  /** It has served several pages that differ from each other. */
+  get servesPages(): boolean {
+    return this.state.controls.length >= CONTROLS;
   }
 
   /** Remembers the latest page of each of a few looks. */
@@ -80,7 +87,7 @@ export class Health {
     const isSecondPause = likeness.kind === 'pause' && startedAt > (this.pausedAt ?? Infinity);
     state.suspects.push({ id, at: now, likeness });
     if (isSecondPause) return this.begin(symptom, now);
-    this.#weigh(symptom, heard.isGrave && (isAway(likeness) || isRefusal(likeness)));
+    this.#weigh(symptom, heard);
     return [];
   }
 
@@ -175,17 +182,20 @@ export class Health {
     return recovered !== undefined && startedAt < recovered.at && isAlike(likeness, recovered.likeness);
   }
 
-  #weigh(symptom: Symptom, isGrave: boolean): void {
+  /** An urgent doubt is settled at once. A mild one is left to the host's next request, and to a control if none comes. */
+  #weigh(symptom: Symptom, { isGrave, hasNewLook }: Heard): void {
     const { state } = this;
     const { likeness } = symptom;
     const [first, most] = DOUBT_AT[likeness.kind];
-    const enough = first * 4 ** (state.harmless.find((known) => isAlike(known.likeness, likeness))?.checks ?? 0);
+    const harmless = state.harmless.find((known) => isAlike(known.likeness, likeness));
+    const enough = first * 4 ** (harmless?.checks ?? 0);
     const alike = state.suspects.filter((suspect) => isAlike(suspect.likeness, likeness)).length;
-    const areMany = alike >= Math.min(enough, most);
-    // A mild doubt leaves the next request to show that the host is well. If that fails too, the control must.
-    const isUrgent =
-      areMany || (likeness.kind !== 'pause' && likeness.kind !== 'busy' && isAlike(state.doubt?.likeness, likeness));
-    if (!isUrgent && !isGrave) return;
+    const isFailure = isAway(likeness) || isRefusal(likeness);
+    const isMild = isFailure ? isGrave : !harmless && (alike > 1 || hasNewLook);
+    const isPaced = likeness.kind === 'pause' || likeness.kind === 'busy';
+    const hasFailedAgain = isFailure && !isPaced && isAlike(state.doubt?.likeness, likeness);
+    const isUrgent = alike >= Math.min(enough, most) || hasFailedAgain;
+    if (!isUrgent && !isMild) return;
     // A page that has proved harmless again and again is the site's own. A block page would look otherwise.
     const isSettled = likeness.kind === 'page' && enough > most;
     const canTell =
@@ -193,8 +203,11 @@ export class Health {
       likeness.kind === 'blocked' ||
       likeness.kind === 'logged-out' ||
       this.#controlsFor(likeness).length > 0;
-    if (isSettled || !canTell) this.#clear((suspect) => isAlike(suspect.likeness, likeness));
-    else if (isUrgent || !state.doubt?.isUrgent) state.doubt = { ...symptom, isUrgent };
+    if (isSettled || !canTell) {
+      if (isUrgent || isFailure) this.#clear((suspect) => isAlike(suspect.likeness, likeness));
+    } else if (isUrgent || !state.doubt?.isUrgent) {
+      state.doubt = { ...symptom, isUrgent };
+    }
   }
 
   #controlsFor(suspected: Likeness): Control[] {

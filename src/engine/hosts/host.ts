@@ -150,6 +150,11 @@ export class Host {
     return this.pace.state.answeredAt !== undefined || this.health.state.controls.length > 0;
   }
 
+  /** It has served no page, in this crawl or the earlier one. */
+  get isUnproven(): boolean {
+    return this.health.state.controls.length === 0 && !this.hadPages;
+  }
+
   /** Its doubt or trouble is still to be settled in this run. */
   get needsCheck(): boolean {
     const { doubt, trouble } = this.health.state;
@@ -174,7 +179,7 @@ export class Host {
     if (this.session.isLoggingIn) return WAIT_FOR_OTHERS;
     if (origin) return after(Math.max(trouble?.checkAt ?? 0, this.session.askAt), now, { act: 'login', origin });
     if (!trouble && !doubt?.isUrgent && (!doubt || hasRequests)) return undefined;
-    if (this.isChecking) return WAIT_FOR_OTHERS;
+    if (this.isChecking || (!trouble && !doubt?.isUrgent && this.open > 0)) return WAIT_FOR_OTHERS;
     return after(Math.max(trouble?.checkAt ?? 0, this.#readyAt), now, { act: 'check' });
   }
 

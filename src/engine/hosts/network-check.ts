@@ -1,4 +1,4 @@
-import { isSilence } from '../../policy/likeness.js';
+import type { PoliteAccess } from '../../http/access.js';
 import { readLanes } from '../../storage/crawls.js';
 import { recentIn, WITNESSES } from '../commit/ledger.js';
 import type { Context } from '../context.js';
@@ -27,17 +27,14 @@ export class NetworkCheck {
   }
 
   async #areWitnessesSilent(signal: AbortSignal): Promise<boolean> {
-    const { table, crawl, clock, web } = this.context;
+    const { table, crawl, clock } = this.context;
     const { requests, lease } = this;
     const lanes = recentIn(lease.lane, crawl).witnesses.length > 0 ? [lease.lane] : await readLanes(table, crawl);
     const witnesses = lanes.flatMap((lane) => recentIn(lane, crawl).witnesses).slice(0, WITNESSES);
     const askedAt = clock.now();
     for (const origin of witnesses) {
-      const answer = await requests.politely(`${origin}/`, signal, (access) => web.robots(origin, access), {
-        ignoreRobots: true,
-      });
-      signal.throwIfAborted();
-      if (answer && ('text' in answer || !isSilence(answer))) requests.answeredAt = clock.now();
+      const ask = (access: PoliteAccess): Promise<object> => requests.askForRobots(origin, access);
+      await requests.politely(`${origin}/`, signal, ask, { ignoreRobots: true });
       if (requests.answeredAt >= askedAt) return false;
     }
     return witnesses.length > 0;

@@ -28,7 +28,7 @@ export class Pace {
     return this.#inFlight === 0;
   }
 
-  /** `Infinity` while it has to wait for another request. Those that have called `enter` go first. */
+  /** `Infinity` while it has to wait for another request. Those that have called `waitToReserve` go first. */
   get readyAt(): number {
     return this.#waiting.size > 0 ? Infinity : this.#freeAt;
   }
@@ -43,6 +43,7 @@ export class Pace {
     this.#preparing--;
     this.startedAt = this.clock.now();
     this.holdUntil(this.startedAt + this.#gap);
+    this.#admit();
   }
 
   cancel(): void {
@@ -55,8 +56,8 @@ export class Pace {
     this.#admit();
   }
 
-  /** Waits until a request may start, and starts it. */
-  enter(signal: AbortSignal): Promise<void> {
+  /** Waits until a request may start, and reserves its connection. */
+  waitToReserve(signal: AbortSignal): Promise<void> {
     return waitInLine(this.#waiting, signal, () => this.#admit());
   }
 
@@ -106,7 +107,6 @@ export class Pace {
       }
       this.#waiting.delete(enter);
       this.reserve();
-      this.start();
       enter();
     }
   }

@@ -72,7 +72,8 @@ export class HostRequests {
     send: (access: PoliteAccess) => Promise<T>,
   ): Promise<T> {
     host.pace.holdUntil(host.session.pauseOf(host.name));
-    await host.pace.enter(signal);
+    await host.pace.waitToReserve(signal);
+    host.pace.start();
     const startedAt = this.context.clock.now();
     const access = this.accessTo(host, signal);
     try {
@@ -89,12 +90,15 @@ export class HostRequests {
   }
 
   robotsOf(host: Host, origin: string, signal: AbortSignal): Promise<{ text: string } | RobotsFailure> {
-    return this.paced(host, signal, async (access) => {
-      const answer = await this.context.web.robots(origin, access);
-      signal.throwIfAborted();
-      if ('text' in answer || !isSilence(answer)) this.answeredAt = this.context.clock.now();
-      return answer;
-    });
+    return this.paced(host, signal, (access) => this.askForRobots(origin, access));
+  }
+
+  /** The request itself, for a caller that has waited for the host's pace. */
+  async askForRobots(origin: string, access: PoliteAccess): Promise<{ text: string } | RobotsFailure> {
+    const answer = await this.context.web.robots(origin, access);
+    access.signal.throwIfAborted();
+    if ('text' in answer || !isSilence(answer)) this.answeredAt = this.context.clock.now();
+    return answer;
   }
 
   /** Reads an origin's robots.txt. A failure counts against the origin, unless `isWaitedOut` says so. */

@@ -3,6 +3,7 @@ import { toMs } from '../../model/duration.js';
 import type { Failure } from '../../model/failure.js';
 import { queuedUrlOf } from '../../model/queued-url.js';
 import type { Reply } from '../../model/reply.js';
+import { backoffMs } from '../../policy/backoff.js';
 import type { Likeness } from '../../policy/likeness.js';
 import { isAway, isRefusal, likenessOf } from '../../policy/likeness.js';
 import { afterFailure, failureOf, isBusyWithOthers } from '../../policy/retries.js';
@@ -43,7 +44,7 @@ export function newResult(task: Task, url: UrlRow, now: number, failure?: Failur
   };
 }
 
-/** One try at a URL, from `shouldFetch` to its line. It starts with a connection of the host's pace reserved. */
+/** One try at a URL, from `shouldFetch` to its line. */
 export class Attempt {
   readonly #line: Result;
   #copy?: EarlierCopy;
@@ -59,15 +60,28 @@ export class Attempt {
     this.#line = newResult(task, url, context.clock.now());
   }
 
-  /** `isStored`: the earlier crawl's copy is the answer. Returns `undefined` if the turn broke it off. */
+  /**
+   * `isStored`: the earlier crawl's copy is the answer. Otherwise a connection of the host's pace is reserved.
+   * Returns `undefined` if the turn broke it off.
+   */
   async run(isStored: boolean): Promise<ResultDraft | undefined> {
     const { web, earlier } = this.context;
+    const { pace } = this.host;
     const line = this.#line;
     const refusal = await web.screen?.(line.request);
     if (!refusal) this.#copy = await earlier?.copyOf(this.task.earlier);
-    // A copy that cannot be read any more is fetched after all.
+    // A copy that cannot be read any more is fetched after all, once the host may be asked.
     const needsRequest = !refusal && !(isStored && (this.#copy || this.context.crawl.since?.replay));
-    if (!needsRequest) this.host.pace.cancel();
+    if (
+      needsRequest &&
+      isStored &&
+      !(await pace.waitToReserve(this.access.signal).then(
+        () => true,
+        () => false,
+      ))
+    )
+      return undefined;
+    if (refusal && !isStored) pace.cancel();
     if (refusal && !refusal.skipped) line.attempts++;
     const draft = refusal ? this.#fail(refusal) : needsRequest ? await this.#request() : await this.#fromCopy();
     return draft && compared(this.context, draft, this.task.earlier, this.#copy);
@@ -90,20 +104,20 @@ export class Attempt {
       this.#tellHost({ answer: fetched, message: '' }, this.#copy.result.likeness);
       return this.#reuse(this.#copy);
     }
-    const assessed = await assess(context, line.request, fetched, access);
+    const assessed = await assess(context, host, line.request, fetched, access);
     const { answer, likeness, message } = assessed;
     if ('status' in answer) line.status = answer.status;
-    if (likeness?.kind === 'logged-out' && line.attempts === 1 && context.web.login && host.session.lose(logins)) {
-      return {
-        line: Object.assign(line, { state: 'pending', reason: 'logged-out', message, retryAt: context.clock.now() }),
-      };
-    }
+    if (likeness?.kind === 'logged-out' && line.attempts === 1 && context.web.login && host.session.lose(logins))
+      return this.#askAgain(message, 0);
     const reason = likeness?.kind === 'logged-out' ? 'logged-out' : 'blocked';
     const refusal = isRefusal(likeness) ? { reason, message, retry: likeness?.kind !== 'challenge' } : undefined;
     const failure =
       refusal ?? ('status' in answer ? failureOf(answer, url, toMs(context.crawl.settings.maxWait)) : answer);
     if (failure) this.#fail(failure, 'status' in answer ? answer : undefined);
     this.#tellHost(assessed, likeness?.kind === 'page' ? likeness : undefined);
+    // Another lane may renew the session before this one has seen enough to doubt it.
+    if (likeness?.kind === 'redirect' && likeness.signIn && line.attempts === 1 && context.web.login)
+      return this.#askAgain(message, backoffMs(1));
     if (refusal || !('status' in answer) || line.state === 'pending' || this.task.isSpoiled || url.role === 'unlinked')
       return { line };
 
@@ -137,40 +151,50 @@ export class Attempt {
     }
   }
 
-  /** `asPage`: what it looks like, if it is a page that could serve as a control. */
+  /** `asPage`: what it looks like, if it is a page. */
   #tellHost({ answer, likeness, message }: Assessed, asPage: Likeness | undefined): void {
-    const { url, host, task } = this;
+    const { url, role, hops } = this.url;
+    const { host, requests } = this;
+    const { health } = host;
     const { startedAt, state, attempts } = this.#line;
-    // Outside links are never waited for, and a site's images may well be alike.
-    const isChecked = url.role === 'external' || (url.role === 'asset' && !isAway(likeness));
-    // A seed that has stopped giving its page, and a page that no link leads to any more, are judged by what they were.
-    const isTestOfPast =
-      task.earlier && hasPage(task.earlier) && (url.role === 'unlinked' || (url.depth === 0 && !asPage));
-    const past: Likeness = this.#copy?.result.likeness ?? { kind: 'page' };
-    const control = isTestOfPast ? past : url.role ? undefined : asPage;
-    const retryAfterMs = 'status' in answer ? answer.retryAfterMs : undefined;
-    const isGrave = state === 'failed' || attempts > 1 || isRefusal(likeness) || likeness?.kind === 'pause';
-    const heard = {
-      id: task.id,
-      url: url.url,
-      likeness,
-      message,
-      retryAfterMs,
-      startedAt,
-      isTarget: Boolean(url.hops),
-      isGrave,
+    const now = this.context.clock.now();
+    const reply = 'status' in answer ? answer : undefined;
+    const retryAfterMs = reply?.retryAfterMs;
+    if (likeness && reply?.isInterruption && !health.state.trouble) {
+      requests.changed(host, health.begin({ url, likeness, message, retryAfterMs }, now, url));
+    }
+    const control = this.#asControl(asPage, reply?.location);
+    if (control) health.addControl(url, control);
+
+    const before = this.#copy?.result.likeness;
+    const signs = {
+      isTarget: Boolean(hops),
+      isGrave: state === 'failed' || attempts > 1 || isRefusal(likeness) || likeness?.kind === 'pause',
+      hasNewLook: before !== undefined && asPage !== undefined && asPage.mark !== before.mark,
     };
-    if (likeness && 'status' in answer && answer.isInterruption && !host.health.state.trouble) {
-      const symptom = { url: url.url, likeness, message, retryAfterMs };
-      this.requests.changed(host, host.health.begin(symptom, this.context.clock.now(), url.url));
+    // Outside links are never waited for, and a site's images may well be alike.
+    const isOnlyChecked = role === 'external' || (role === 'asset' && !isAway(likeness));
+    const heard = { id: this.task.id, url, likeness, message, retryAfterMs, startedAt, ...signs };
+    const spoiled = isOnlyChecked ? [] : health.hear(heard, now);
+    if (asPage && !host.needsCheck) host.session.served();
+    requests.changed(host, spoiled);
+  }
+
+  /** What this URL should give if it is asked for as a control, or `undefined` if it is not fit to be one. */
+  #asControl(asPage: Likeness | undefined, location: string | undefined): Likeness | undefined {
+    const { url, task, host, access } = this;
+    const { health } = host;
+    if (url.method || url.headers || health.state.trouble) return undefined;
+    // A seed that has stopped giving its page, and a page that no link leads to any more, are judged by what they were.
+    if (task.earlier && hasPage(task.earlier) && (url.role === 'unlinked' || (url.depth === 0 && !asPage))) {
+      // But a site that was rebuilt often sends its old URLs to its home page, and serves new pages from there.
+      const isRebuilt =
+        location === url.seed && health.servesPages && !this.context.web.hasCredentials(url.url, access);
+      return isRebuilt ? undefined : (this.#copy?.result.likeness ?? { kind: 'page' });
     }
     // The host waits for a control's answer, so a slow page is one only for want of another.
-    const isFit = isTestOfPast || (this.#line.durationMs ?? 0) < SLOW_MS || host.health.state.controls.length === 0;
-    if (control && isFit && !url.method && !url.headers && !host.health.state.trouble)
-      host.health.addControl(url.url, control);
-    const spoiled = isChecked ? [] : host.health.hear(heard, this.context.clock.now());
-    if (asPage && !host.needsCheck) host.session.served();
-    this.requests.changed(host, spoiled);
+    const isFit = (this.#line.durationMs ?? 0) < SLOW_MS || health.state.controls.length === 0;
+    return isFit && !url.role ? asPage : undefined;
   }
 
   /** With `maxAge` or in a replay: what the earlier crawl got, with no request. */
@@ -218,6 +242,12 @@ export class Attempt {
     if (failure) this.#fail(failure);
     // The body is kept even while the page waits for a retry, so that a replay can run a mended handler on it.
     return { line: Object.assign(line, facts, outlinks, { data, shell: isShell || undefined }), warc };
+  }
+
+  /** The session was lost, which is no failure of the page. */
+  #askAgain(message: string, afterMs: number): ResultDraft {
+    const retryAt = this.context.clock.now() + afterMs;
+    return { line: Object.assign(this.#line, { state: 'pending', reason: 'logged-out', message, retryAt }) };
   }
 
   #fail(failure: Failure, reply?: Reply): ResultDraft {

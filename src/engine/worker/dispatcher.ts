@@ -84,27 +84,35 @@ export class Dispatcher {
     }
   }
 
+  /** Returns whether it has started something for the host. */
   #serve(queue: HostQueue, host: Host | undefined, now: number): boolean {
-    const { frontier, outbox, hosts } = this.parts;
-    const group = queue.firstGroup(this.allowance.allows);
-    const task = group && frontier.next(group);
+    const { allowance } = this;
+    const group = queue.firstGroup(allowance.allows);
+    const task = group && this.parts.frontier.next(group);
     const url = task?.url?.value;
     const errand = host?.errand(now, group !== undefined && group.name !== CHECKS);
-    const step = errand ?? (host && task && url ? this.#stepFor(host, task, url, now) : undefined);
+    const step = errand ?? (host && task && url && this.#stepFor(host, task, url, now));
 
-    if (step?.act === 'wait') {
-      if (step.until < Infinity) queue.restUntil = step.until;
-      return false;
+    switch (step?.act) {
+      case 'wait':
+        if (step.until < Infinity) queue.restUntil = step.until;
+        return false;
+      case 'robots':
+      case 'check':
+      case 'login':
+        if (!host || !allowance.hasRequestsLeft) return false;
+        this.#run(this.#errands.run(host, step, this.#aborter.signal));
+        return true;
+      case 'fetch':
+        if (!host || !allowance.hasRequestsLeft || !allowance.hasRoomFor(host)) return false;
     }
-    if (host && (step?.act === 'robots' || step?.act === 'check' || step?.act === 'login')) {
-      if (!this.allowance.hasRequestsLeft) return false;
-      this.#run(this.#errands.run(host, step, this.#aborter.signal));
-      return true;
-    }
-    if (!task) return false;
-    if (step?.act === 'fetch' && host && !(this.allowance.hasRequestsLeft && this.allowance.hasRoomFor(host)))
-      return false;
+    if (task) this.#start(task, host, step, now);
+    return task !== undefined;
+  }
 
+  #start(task: Task, host: Host | undefined, step: HostStep | undefined, now: number): void {
+    const { frontier, outbox, hosts } = this.parts;
+    const url = task.url?.value;
     frontier.start(task, now);
     if (task.job) {
       if (host) {
@@ -114,10 +122,9 @@ export class Dispatcher {
       this.allowance.noteJob(task.group);
       outbox.add({ task, line: { kind: 'job', job: task.job } });
     } else if (url) {
-      if (host && step?.act === 'fetch') this.#run(this.#fetch(task, url, host, step.isStored));
-      else this.#run(this.#settle(task, url, step, now));
+      const isFetch = host && step?.act === 'fetch';
+      this.#run(isFetch ? this.#fetch(task, url, host, step.isStored) : this.#settle(task, url, step, now));
     }
-    return true;
   }
 
   #stepFor(host: Host, task: Task, url: UrlRow, now: number): HostStep {
@@ -161,7 +168,7 @@ export class Dispatcher {
     const pages = task.group.needsQuota ? 1 : 0;
     this.allowance.spend(task.group, { pages, requests: 1 });
     host.reservePages(pages);
-    host.pace.reserve();
+    if (!isStored) host.pace.reserve();
     hosts.touch(host);
     if (lease.lane.isolation) await lease.update(naming(task.id));
 
