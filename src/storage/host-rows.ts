@@ -41,10 +41,18 @@ export interface Symptom {
   retryAfterMs?: number;
 }
 
+/** A page to ask for again, and what it gave. */
+export interface Control {
+  url: string;
+  likeness?: Likeness;
+  /** In a recrawl, which downloads only what has changed: the headers that ask whether it is still the same. */
+  conditions?: Record<string, string>;
+}
+
 /** `engine/hosts/health.ts` explains these. */
 export interface HealthState {
   suspects: { id: string; at: number; likeness: Likeness }[];
-  controls: { url: string; likeness: Likeness }[];
+  controls: Control[];
   /** Alike answers that proved to be the site's own, and how often. */
   harmless: { likeness: Likeness; checks: number }[];
   doubt?: Symptom & { isUrgent: boolean };

@@ -104,6 +104,15 @@ test('a home page that has become a login form stops a refresh, and the folder s
   expect(readdirSync(night.out).filter((name) => !name.includes('.mdb'))).toEqual(['ripplecrawl-2']);
 });
 
+test('the control page of a recrawl is not downloaded again', async () => {
+  const site = await apiary();
+  const { out } = await crawled({ seeds: [site.url] });
+  site.controls.length = 0;
+  site.routes['/queens'] = article('Queens, marked');
+  await crawled({ since: out, hostConcurrency: 1 });
+  expect(site.controls.map(({ headers }) => 'if-none-match' in headers)).toEqual([true]);
+});
+
 test('a block page in place of the very last page is no change', async () => {
   const site = await apiary();
   const { out } = await crawled({ seeds: [site.url] });

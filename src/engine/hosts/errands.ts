@@ -4,7 +4,7 @@ import { originOf } from '../../model/url.js';
 import type { Likeness } from '../../policy/likeness.js';
 import { isAway, isSilence } from '../../policy/likeness.js';
 import { LONG_PAUSE_MS } from '../../policy/retries.js';
-import type { Symptom } from '../../storage/host-rows.js';
+import type { Control, Symptom } from '../../storage/host-rows.js';
 import type { Context } from '../context.js';
 import type { Lease } from '../worker/lease.js';
 import type { Assessed } from './assess.js';
@@ -57,18 +57,19 @@ export class Errands {
   /** Whether a robots.txt that cannot be read is worth waiting for. One that never could be fails its pages at once. */
   async #isAway(host: Host, failure: RobotsFailure, signal: AbortSignal): Promise<boolean> {
     const [control] = host.health.state.controls;
-    if (control) return isAway((await this.#askControl(host, control.url, signal)).likeness);
+    if (control) return isAway((await this.#askControl(host, control, signal)).likeness);
     if (host.hadPages || (failure.retryAfterMs ?? 0) > LONG_PAUSE_MS) return true;
     return isSilence(failure) && this.#network.isAway(signal);
   }
 
-  async #askControl(host: Host, url: string, signal: AbortSignal): Promise<Assessed> {
+  async #askControl(host: Host, { url, conditions }: Control, signal: AbortSignal): Promise<Assessed> {
     const { web } = this.context;
     const request: QueuedUrl = { url, depth: 0, seed: url };
     const cookieVersion = host.session.cookies.version;
     const fetched = await this.requests.paced(host, signal, (access) =>
-      web.fetch({ ...request, headers: { 'cache-control': 'no-cache' } }, access),
+      web.fetch({ ...request, headers: { 'cache-control': 'no-cache', ...conditions } }, access),
     );
+    if ('status' in fetched && fetched.status === 304) return { answer: fetched, message: '' };
     const access = this.requests.accessTo(host, signal);
     const { doubt, trouble } = host.health.state;
     // What showed without a browser would show in the control without one, and the host waits for this answer.
@@ -115,7 +116,7 @@ export class Errands {
   ): Promise<{ symptom: Symptom; control?: string } | undefined> {
     const controls = host.health.controls();
     for (const control of controls) {
-      const { answer, likeness, message } = await this.#askControl(host, control.url, signal);
+      const { answer, likeness, message } = await this.#askControl(host, control, signal);
       if (!likeness || !host.health.isBad(likeness, control)) continue;
       const retryAfterMs = 'status' in answer ? answer.retryAfterMs : undefined;
       return { symptom: { url: control.url, likeness, message, retryAfterMs }, control: control.url };

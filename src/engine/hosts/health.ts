@@ -2,7 +2,7 @@ import { digest } from '../../model/request.js';
 import type { Trouble } from '../../model/status.js';
 import type { Likeness } from '../../policy/likeness.js';
 import { isAlike, isAway, isRefusal, redirectMark } from '../../policy/likeness.js';
-import type { HealthState, Symptom } from '../../storage/host-rows.js';
+import type { Control, HealthState, Symptom } from '../../storage/host-rows.js';
 
 // Tells an outage, a block or a lost login from what is true of single pages.
 //
@@ -43,8 +43,6 @@ export interface Heard extends Omit<Symptom, 'likeness'> {
   hasNewLook: boolean;
 }
 
-export type Control = { url: string; likeness?: Likeness };
-
 export class Health {
   constructor(
     private readonly maxWaitMs: number,
@@ -62,9 +60,10 @@ export class Health {
   }
 
   /** Remembers the latest page of each of a few looks. */
-  addControl(url: string, likeness: Likeness): void {
-    const others = this.state.controls.filter((control) => control.url !== url && !isAlike(control.likeness, likeness));
-    this.state.controls = [{ url, likeness }, ...others].slice(0, CONTROLS);
+  addControl(control: Control): void {
+    const isOther = ({ url, likeness }: Control): boolean =>
+      url !== control.url && !isAlike(likeness, control.likeness);
+    this.state.controls = [control, ...this.state.controls.filter(isOther)].slice(0, CONTROLS);
   }
 
   /** Returns the ids of the URLs whose answers are now known to be spoiled. */
@@ -135,7 +134,7 @@ export class Health {
   /** The host is in trouble, or still is. Returns the ids of the suspects that this spoils. */
   begin(symptom: Symptom, now: number, control?: string): string[] {
     const { state } = this;
-    const isSpoiled = ({ likeness }: { likeness: Likeness }): boolean =>
+    const isSpoiled = ({ likeness }: { likeness?: Likeness }): boolean =>
       isAlike(likeness, symptom.likeness) || isAlike(likeness, state.doubt?.likeness);
     const spoiled = state.suspects.filter(isSpoiled).map(({ id }) => id);
     state.controls = state.controls.filter((one) => !isSpoiled(one));

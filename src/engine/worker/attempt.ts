@@ -7,6 +7,7 @@ import { backoffMs } from '../../policy/backoff.js';
 import type { Likeness } from '../../policy/likeness.js';
 import { isAway, isRefusal, likenessOf } from '../../policy/likeness.js';
 import { afterFailure, failureOf, isBusyWithOthers } from '../../policy/retries.js';
+import type { Control } from '../../storage/host-rows.js';
 import type { PastAttempt, Result } from '../../storage/lines.js';
 import { attemptsOf } from '../../storage/lines.js';
 import type { UrlRow } from '../../storage/rows.js';
@@ -163,8 +164,8 @@ export class Attempt {
     if (likeness && reply?.isInterruption && !health.state.trouble) {
       requests.changed(host, health.begin({ url, likeness, message, retryAfterMs }, now, url));
     }
-    const control = this.#asControl(asPage, reply?.location);
-    if (control) health.addControl(url, control);
+    const control = this.#asControl(asPage, reply);
+    if (control) health.addControl(control);
 
     const before = this.#copy?.result.likeness;
     const signs = {
@@ -180,21 +181,28 @@ export class Attempt {
     requests.changed(host, spoiled);
   }
 
-  /** What this URL should give if it is asked for as a control, or `undefined` if it is not fit to be one. */
-  #asControl(asPage: Likeness | undefined, location: string | undefined): Likeness | undefined {
-    const { url, task, host, access } = this;
-    const { health } = host;
-    if (url.method || url.headers || health.state.trouble) return undefined;
+  /** This URL as a control, if it is fit to be one. */
+  #asControl(asPage: Likeness | undefined, reply: Reply | undefined): Control | undefined {
+    const { web, earlier } = this.context;
+    const { url, seed, depth, role, method, headers } = this.url;
+    const { health } = this.host;
+    const before = this.#copy?.result;
+    if (method || headers || health.state.trouble) return undefined;
     // A seed that has stopped giving its page, and a page that no link leads to any more, are judged by what they were.
-    if (task.earlier && hasPage(task.earlier) && (url.role === 'unlinked' || (url.depth === 0 && !asPage))) {
+    if (this.task.earlier && hasPage(this.task.earlier) && (role === 'unlinked' || (depth === 0 && !asPage))) {
       // But a site that was rebuilt often sends its old URLs to its home page, and serves new pages from there.
-      const isRebuilt =
-        location === url.seed && health.servesPages && !this.context.web.hasCredentials(url.url, access);
-      return isRebuilt ? undefined : (this.#copy?.result.likeness ?? { kind: 'page' });
+      const isRebuilt = reply?.location === seed && health.servesPages && !web.hasCredentials(url, this.access);
+      return isRebuilt ? undefined : { url, likeness: before?.likeness ?? { kind: 'page' } };
     }
     // The host waits for a control's answer, so a slow page is one only for want of another.
-    const isFit = (this.#line.durationMs ?? 0) < SLOW_MS || health.state.controls.length === 0;
-    return isFit && !url.role ? asPage : undefined;
+    const isSlow = (this.#line.durationMs ?? 0) >= SLOW_MS && health.state.controls.length > 0;
+    if (!asPage || !reply || role || isSlow) return undefined;
+    if (!earlier || web.render) return { url, likeness: asPage };
+    return {
+      url,
+      likeness: asPage,
+      conditions: reply.status === 304 ? before?.validators : validatorsOf(reply.headers),
+    };
   }
 
   /** With `maxAge` or in a replay: what the earlier crawl got, with no request. */
