@@ -6,9 +6,11 @@ import { removeHidden } from './main-content/hidden.js';
 import { actualKind, declaredKind } from './main-content/kind.js';
 import { isTitle, markedMain } from './main-content/landmarks.js';
 import { listingOf } from './main-content/listing.js';
+import { leadingMenusOf, pagersOf } from './main-content/navigation.js';
 import { select } from './main-content/selectors.js';
 import { assembleStreamed } from './main-content/streamed.js';
 import { drop } from './main-content/weight.js';
+import { markCodeBlocks } from './markdown/code.js';
 import { markFormulas } from './markdown/formula.js';
 import { type Element, find } from './tree.js';
 
@@ -27,6 +29,7 @@ export function mainContent(page: Element, { content, remove, onMatch }: Content
   const chosen = select(page, content);
   drop(page, select(page, remove));
   markFormulas(page);
+  markCodeBlocks(page);
   if (chosen.length === 0) return findContent(page);
   onMatch?.();
   chosen.forEach(removeHidden);
@@ -43,6 +46,8 @@ function findContent(page: Element): Element[] {
   const main = markedMain(page, expected) ?? page;
   const title = find(main, isTitle) ?? find(page, isTitle);
   const kind = actualKind(expected, main);
+  drop(main, pagersOf(main));
+  if (main === page && (kind === 'manual' || kind === 'other')) drop(main, leadingMenusOf(main));
   removeClutter(main, kind, title, grid);
   const parts = kind === 'article' ? articleParts(main, title) : [proseContainer(main, kind, title)];
   return title && !parts.some((part) => find(part, isTitle)) ? [title, ...parts] : parts;

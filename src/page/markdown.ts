@@ -2,7 +2,7 @@ import type { ResponseContent } from './content.js';
 import { LinkResolver } from './links.js';
 import { type ContentSelectors, mainContent } from './main-content.js';
 import { linkTargets } from './markdown/link-targets.js';
-import { type Section, sectionsOfText } from './markdown/sections.js';
+import { markdownOfSections, type Section, sectionsOfText } from './markdown/sections.js';
 import { writeSections } from './markdown/writer.js';
 import { parseTree } from './tree.js';
 
@@ -20,9 +20,7 @@ const isPlainText = ({ mediaType }: ResponseContent): boolean =>
 /** A page's main content, with absolute links. The same body and URL always give the same text. */
 export function markdownOf(content: ResponseContent, url: string, options?: MarkdownOptions): string | undefined {
   if (!content.isHtml) return isPlainText(content) ? content.html : undefined;
-  return sectionsOf(content, url, options)
-    ?.flatMap(({ blocks }) => blocks)
-    .join('\n\n');
+  return markdownOfSections(sectionsOf(content, url, options) ?? []);
 }
 
 /** The same Markdown, cut at its headings. */

@@ -179,3 +179,30 @@ describe('selectors', () => {
     expect(() => checkSelector('p[')).toThrow('"p[" is not a CSS selector');
   });
 });
+
+test.each([
+  [
+    'a menu that nothing marks',
+    `<div id=left><ul>${links('Gone')}</ul></div><div><h2>A</h2>${paragraphs('Kept', 60)}</div>`,
+  ],
+  [
+    'a logo and a path',
+    `<a href=/><img src=Gone.png></a><div><a href=/>Gone</a> > <a href=/b>Gone too</a></div><h1>A</h1>${KEPT}`,
+  ],
+  ['a pager', `<h1>A</h1>${KEPT}<p>Next: <a href=/n rel=next>Gone</a>, Up: <a href=/u rel=up>Gone too</a></p>`],
+  ['a pager with keys', `<h1>A</h1>${KEPT}<table><tr><td><a href=/p accesskey=p>Gone</a><td>Gone</table>`],
+])('a manual loses %s', (_, html) => {
+  const markdown = convert(`${html}<pre>go()</pre>`);
+  expect([markdown.includes('Kept'), markdown.includes('Gone')]).toEqual([true, false]);
+});
+
+test.each([
+  ['an index that has its first heading late', `<ul>${links('Kept')}</ul><h2>See also</h2><ul>${links('Other')}</ul>`],
+  [
+    'a sentence that leads to the next page',
+    `${TEXT}<p>Kept is what we shall see on <a href=/n rel=next>the next page</a>.`,
+  ],
+  ['its table of contents', `<ul>${links('Kept').replaceAll('=/', '=#')}</ul><h1>A</h1>${TEXT}`],
+])('a manual keeps %s', (_, html) => {
+  expect(convert(`${html}<pre>go()</pre>`)).toContain('Kept');
+});

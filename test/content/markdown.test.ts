@@ -21,6 +21,43 @@ test.each([
   ['a card that is one link', '<a href=/x><h3>A</h3>b</a>', '### [A](https://a.example/x)\n\n[b](https://a.example/x)'],
   ['a link after an exclamation mark', 'Go!<a href=/x>on</a>', 'Go! [on](https://a.example/x)'],
   ['marks that touch their text', 'a<b> b </b><b>c</b><i></i> <code>`</code>', 'a **b c** `` ` ``'],
+  [
+    'no emphasis that Markdown would leave as asterisks',
+    '<b>Note:</b>a<i>(b)</i> <b><code>c</code></b>s un<b>even</b>ly <s>~</s>',
+    'Note:a(b) `c`s un**even**ly ~~\\~~~',
+  ],
+  [
+    'markup that is split over elements as text',
+    '<p><span>1</span>. a<p><span>#</span># b<p><span>-</span><span>--</span>',
+    '1\\. a\n\n\\## b\n\n\\---',
+  ],
+  [
+    'no link that is only a sign for a place',
+    '<p>a <a href=#a>¶</a> <a href=#b>↩︎</a><a href=#c>1</a>',
+    'a [1](https://a.example/docs/page#c)',
+  ],
+  ['no icon or counting pixel', 'a<img src=i.png width=16 height=16><img src=p.gif width=1 height=1 alt="">', 'a'],
+  [
+    'code that has a box for each line',
+    '<div class=fragment><div class=line>if (a)</div>\n<div class=line>  <a href=/b>b</a>(*c);</div><div class=ttc>Tip</div></div>',
+    '```\nif (a)\n  b(*c);\n```',
+  ],
+  [
+    'code that a style sets apart',
+    '<div style="font-family: monospace; white-space: pre">a\n  b</div>',
+    '```\na\n  b\n```',
+  ],
+  [
+    'code of several lines that has no pre',
+    '<div><code>a<br>&nbsp; b</code></div><p>c <code>d\ne</code>',
+    '```\na\n  b\n```\n\nc `d e`',
+  ],
+  [
+    'a table whose heads stand before its rows',
+    '<table><tr><th>a<td>b<tr><th>c<td>d</table>',
+    '|  |  |\n| --- | --- |\n| a | b |\n| c | d |',
+  ],
+  ['a table of one row that lays out text', '<table><tr><td>a<td><p>b<p>c</table>', 'a\n\nb\n\nc'],
   ['words that only a style sheet parts', '<div><span>Oak</span><span>$5</span></div>', 'Oak $5'],
   [
     "a site's markup as text",
@@ -96,6 +133,11 @@ test('sections begin at headings and at definitions with an id', () => {
     { level: 4, heading: 'low', anchor: 'low', blocks: ['#### low', 'c', 'flow()', 'd'] },
     { level: 3, heading: 'End', blocks: ['### End'] },
   ]);
+});
+
+test('a heading has the id of a box that holds little else', () => {
+  const html = '<section id=ebb><a href=/src>source</a><h4>ebb()</h4></section><p>a</p>';
+  expect(sectionsOf(contentOf(html), PAGE_URL)?.at(-1)?.anchor).toBe('ebb');
 });
 
 test('a Markdown file is cut at its headings, and not inside its code', () => {

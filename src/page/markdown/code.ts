@@ -1,4 +1,4 @@
-import { type Element, find, hasInside, removeAll, tagged, textOf } from '../tree.js';
+import { type Element, find, findAll, hasInside, isElement, type Node, removeAll, tagged, textOf } from '../tree.js';
 import { rowsOf } from './grid.js';
 import { fenceFor } from './line.js';
 
@@ -10,6 +10,42 @@ const isCode = tagged('code');
 const isPre = tagged('pre');
 const isNumbers = (element: Element): boolean => /^[\s\d]*$/.test(textOf(element));
 const isGutter = (element: Element): boolean => GUTTER.test(element.attributes.class ?? '') && isNumbers(element);
+
+const LINE = /^(?:line|code-line|cm-line)(?:\s|$)/;
+const HOLDS_LINES = /fragment|code|highlight|syntax|cm-content/i;
+const KEEPS_SPACES = /white-space:\s*pre/i;
+const FIXED_WIDTH = /monospace|consolas|courier|menlo/i;
+
+const isLine = (node: Node): boolean =>
+  isElement(node) && node.name === 'div' && LINE.test(node.attributes.class ?? '');
+/** Doxygen puts these after the lines. */
+const isTooltip = (node: Node): boolean => isElement(node) && node.attributes.class === 'ttc';
+const isBlank = (node: Node): boolean => !isElement(node) && node.trim() === '';
+
+/** Turns into a `pre` each block that shows code without being one. */
+export function markCodeBlocks(root: Element): void {
+  for (const box of findAll(root, (element) => isPre(element) || hasLines(element) || showsCode(element))) {
+    if (isPre(box)) continue;
+    if (hasLines(box)) box.children = box.children.filter(isLine);
+    box.name = 'pre';
+  }
+}
+
+const hasLines = ({ name, attributes, children }: Element): boolean =>
+  name === 'div' &&
+  HOLDS_LINES.test(attributes.class ?? '') &&
+  children.some(isLine) &&
+  children.every((child) => isLine(child) || isBlank(child) || isTooltip(child));
+
+/** It is styled as code, or holds nothing but a `code` of several lines. */
+function showsCode({ name, attributes: { style }, children }: Element): boolean {
+  if (name === 'xmp') return true;
+  if (name !== 'div' && name !== 'p') return false;
+  if (style && KEEPS_SPACES.test(style) && FIXED_WIDTH.test(style)) return true;
+  const code = children.length <= 3 && children.find(isElement);
+  if (!code || !isCode(code) || !children.every((child) => child === code || isBlank(child))) return false;
+  return code.children.some((child) => isElement(child) && child.name === 'br');
+}
 
 /** Takes the line numbers out of a table that only sets them beside code, and tells whether it is one. */
 export function unnumber(table: Element): boolean {

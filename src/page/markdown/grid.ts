@@ -7,6 +7,9 @@ const MOST_PADDING = 10;
 
 const isRow = tagged('tr');
 const isCell = tagged('td th');
+const isHeadCell = tagged('th');
+const isParagraph = tagged('p li');
+const holdsParagraphs = (cell: Element): boolean => findAll(cell, isParagraph).length > 1;
 
 export const rowsOf = (table: Element): Element[][] => findAll(table, isRow).map((row) => findAll(row, isCell));
 
@@ -17,6 +20,7 @@ export function gridOf(table: Element): (Element | undefined)[][] | undefined {
   const rows = rowsOf(table);
   const cells = rows.flat().length;
   if (cells < 2 || cells < findAll(table, isCell).length) return undefined;
+  if (rows.length === 1 && rows.flat().some(holdsParagraphs)) return undefined;
   const widest = (MOST_PADDING * cells) / rows.length;
 
   /** By column: the first row that no cell from above reaches into. */
@@ -36,6 +40,14 @@ export function gridOf(table: Element): (Element | undefined)[][] | undefined {
   }
   const width = grid.reduce((most, row) => Math.max(most, row.length), 0);
   return grid.map((row) => Array.from({ length: width }, (_, x) => row[x]));
+}
+
+/** Whether each row is a name and its values, so that the first is no head for the others. */
+export function hasHeadsAtSide([first = []]: (Element | undefined)[][]): boolean {
+  const [name, ...values] = first;
+  return (
+    name !== undefined && isHeadCell(name) && values.some(Boolean) && !values.some((cell) => cell && isHeadCell(cell))
+  );
 }
 
 const spanOf = (attribute = ''): number => Math.max(1, Number.parseInt(attribute, 10) || 1);

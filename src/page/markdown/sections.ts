@@ -10,15 +10,33 @@ export interface Section {
   blocks: string[];
 }
 
-/** A fenced code block, a heading, or else the lines up to one of those or to an empty one. */
-const BLOCK = /^(`{3,}|~{3,}).*(?:\n(?!\1).*)*(?:\n\1.*)?|^(#{1,6}) (.+)|^.*\S.*(?:\n(?!#{1,6} |```|~~~).*\S.*)*/gm;
+const FENCE = /^(?:`{3,}|~{3,})/;
+const HEADING = /^(#{1,6}) (.+)/;
 
 /** The sections of a document that is plain text or Markdown already. */
 export function sectionsOfText(text: string): Section[] {
   const sections: Section[] = [{ level: 0, heading: '', blocks: [] }];
-  for (const [block, , hashes, heading = ''] of text.replace(/\r\n?/g, '\n').matchAll(BLOCK)) {
-    if (hashes) sections.push({ level: hashes.length, heading: heading.trim(), blocks: [] });
-    sections.at(-1)?.blocks.push(block);
+  let lines: string[] = [];
+  let fence: string | undefined;
+  function endBlock(): void {
+    if (lines.length > 0) sections.at(-1)?.blocks.push(lines.join('\n'));
+    [lines, fence] = [[], undefined];
   }
+  for (const line of text.split(/\r\n?|\n/)) {
+    if (fence) {
+      lines.push(line);
+      if (line.startsWith(fence)) endBlock();
+      continue;
+    }
+    const [, hashes, heading = ''] = HEADING.exec(line) ?? [];
+    if (hashes || FENCE.test(line) || !line.trim()) endBlock();
+    if (hashes) sections.push({ level: hashes.length, heading: heading.trim(), blocks: [line] });
+    else if (line.trim()) lines.push(line);
+    fence = FENCE.exec(line)?.[0];
+  }
+  endBlock();
   return sections.filter(({ blocks }) => blocks.length > 0);
 }
+
+export const markdownOfSections = (sections: Section[]): string =>
+  sections.flatMap(({ blocks }) => blocks).join('\n\n');

@@ -1,9 +1,10 @@
+import { lengthOf } from '../main-content/weight.js';
 import { BLOCKS, HEADINGS, names } from '../tags.js';
 import { type Element, find, isElement, type Node, removeAll, textOf } from '../tree.js';
 import { codeBlock, unnumber } from './code.js';
 import { FORMULA } from './formula.js';
-import { gridOf } from './grid.js';
-import { sourceOf } from './image.js';
+import { gridOf, hasHeadsAtSide } from './grid.js';
+import { isDecoration, sourceOf } from './image.js';
 import { collapsed, escaped, InlineText, type Mark } from './line.js';
 import type { Resolve } from './link-targets.js';
 import type { Section } from './sections.js';
@@ -21,6 +22,8 @@ const DEEPEST_INDENT = 12;
 const MOST_BLOCKS_IN_LINK = 8;
 /** Style sheets often set the elements in one of these apart, with no space between them in the HTML. */
 const LAYOUT = names('div li a button td');
+/** The text of a permalink, or of the link from a footnote back to its place. */
+const PLACE_SIGN = /^\s*[#¶§↩🔗][\ufe0e\ufe0f]?\s*$/u;
 
 const isHeading = ({ name }: Element): boolean => HEADINGS.has(name);
 const idOf = ({ name, attributes }: Element): string | undefined =>
@@ -29,6 +32,12 @@ const hasId = (node: Node): boolean => isElement(node) && idOf(node) !== undefin
 const isLinkTarget = (element: Element): boolean => hasId(element) || element.children.some(hasId);
 const isPermalink = (element: Element): boolean =>
   element.name === 'a' && element.attributes.href?.includes('#') === true && !/[\p{L}\p{N}]/u.test(textOf(element));
+
+/** The id of a box that holds a heading and at most a label, such as a link to the source. */
+function idOfWrapper(heading: Element): string | undefined {
+  const { parent } = heading;
+  return parent && lengthOf(parent) - lengthOf(heading) < 50 ? idOf(parent) : undefined;
+}
 
 /** The Markdown of some elements, section by section. Without `resolve` it has neither links nor images. */
 export function writeSections(elements: Element[], resolve?: Resolve): Section[] {
@@ -102,12 +111,13 @@ class Writer {
 
   #link(element: Element): void {
     const { href } = element.attributes;
+    if (href?.includes('#') && !this.#inCode && PLACE_SIGN.test(textOf(element))) return;
     const url = href === undefined || (this.#inHeading && href.startsWith('#')) ? undefined : this.resolve?.(href);
     this.#marked(element, url ? { open: '[', close: `](${url})`, repeats: MOST_BLOCKS_IN_LINK } : undefined);
   }
 
   #image(image: Element): void {
-    const source = sourceOf(image);
+    const source = !isDecoration(image) && sourceOf(image);
     const url = source && this.resolve?.(source);
     if (url) this.#line.addMarkdown(`![${escaped(collapsed(image.attributes.alt ?? '').trim())}](${url})`);
   }
@@ -159,7 +169,7 @@ class Writer {
   /** In a list or a quote, a heading is a bold line. */
   #heading(element: Element, level: number): void {
     const named = hasId(element) ? element : find(element, hasId);
-    const anchor = named ? idOf(named) : this.#anchor;
+    const anchor = named ? idOf(named) : (this.#anchor ?? idOfWrapper(element));
     removeAll(element, isPermalink);
     if (this.#indents > 0) {
       this.#marked(element, STRONG);
@@ -220,11 +230,15 @@ class Writer {
   }
 
   #table(table: Element): void {
-    const rows = (gridOf(table) ?? []).map((row) => row.map((cell) => (cell ? this.#takeCell(cell) : '')));
+    const grid = gridOf(table) ?? [];
+    const rows = grid.map((row) => row.map((cell) => (cell ? this.#takeCell(cell) : '')));
     // What is left is the caption and any stray text, or all of a table that only lays out the page.
     this.#children(table);
     this.#endParagraph();
-    const [head, ...body] = rows.filter((row) => row.some(Boolean));
+    const filled = rows.filter((row) => row.some(Boolean));
+    // A Markdown table always has a head.
+    if (filled[0] && hasHeadsAtSide(grid)) filled.unshift(filled[0].map(() => ''));
+    const [head, ...body] = filled;
     if (head) this.#add([head, head.map(() => '---'), ...body].map((row) => `| ${row.join(' | ')} |`).join('\n'));
   }
 
