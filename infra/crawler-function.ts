@@ -36,8 +36,9 @@ export function crawlerFunction(parent: Construct, id: string, props: FunctionPr
   });
   logGroup.grantWrite(role);
   if (props.network?.vpc) grantNetworkInterfaces(role);
+  // Threads pay only with a whole core. Handlers get one all the same, since it bounds what a PDF may take.
   return withBundle(
-    { ...props, withThreads: props.memorySize >= ONE_CORE_MB },
+    { ...props, withThreads: props.memorySize >= ONE_CORE_MB || props.crawler !== undefined },
     (folder) =>
       new Lambda(scope, 'Default', {
         description: `Ripplecrawl's ${props.entry}`,

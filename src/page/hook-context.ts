@@ -6,7 +6,10 @@ import type { Reply } from '../model/reply.js';
 import { ResponseContent } from './content.js';
 import { loadDom, releaseDom } from './dom.js';
 import { contentTypeOf, type Parsed } from './examine.js';
+import { isPdf } from './is-text.js';
+import { markdownOfSections } from './markdown/sections.js';
 import { markdownOf } from './markdown.js';
+import { type PdfContent, readPdf } from './pdf.task.js';
 import { structuredOf } from './structured.js';
 import { queuedRequest } from './user-code.js';
 
@@ -19,6 +22,7 @@ class FetchedPage extends ResponseContent implements Page {
   readonly contentType?: string;
   readonly title?: string;
   readonly links: string[];
+  #pdf?: PdfContent;
   #markdown?: string;
   #structured?: Structured;
 
@@ -32,8 +36,18 @@ class FetchedPage extends ResponseContent implements Page {
     this.links = [...(outlinks?.links ?? [])];
   }
 
+  /** A getter cannot wait for a PDF, so it is read before the handler runs. One that cannot be read has no text. */
+  async readIfPdf(): Promise<void> {
+    if (!isPdf(this.mediaType, this.body)) return;
+    this.#pdf = await readPdf({ body: this.body }).catch(() => ({ text: '', sections: [] }));
+  }
+
+  override get text(): string {
+    return this.#pdf?.text ?? super.text;
+  }
+
   get markdown(): string {
-    this.#markdown ??= markdownOf(this, this.url) ?? '';
+    this.#markdown ??= this.#pdf ? markdownOfSections(this.#pdf.sections) : (markdownOf(this, this.url) ?? '');
     return this.#markdown;
   }
 

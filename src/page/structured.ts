@@ -2,8 +2,8 @@ import type { Structured } from '../model/record.js';
 import type { Json } from '../model/request.js';
 import type { ResponseContent } from './content.js';
 import { LinkResolver } from './links.js';
-import { parseMarkup } from './parser.js';
-import { MicrodataReader } from './structured-microdata.js';
+import { microdataOf } from './microdata.js';
+import { type Element, findAll, parseTree, type Test, tagged, textOf } from './tree.js';
 
 /** Most pages have none of the three, and are not parsed. */
 const ANY_SIGN = /ld\+json|itemscope|\b(?:og|article|book|profile|music|video|product):/i;
@@ -14,38 +14,22 @@ const DEEPEST_JSON = 100;
 /** A page's JSON-LD, Open Graph properties and microdata. Other types than HTML have none. */
 export function structuredOf(content: ResponseContent, url: string): Structured {
   if (!content.isHtml || !ANY_SIGN.test(content.html)) return { jsonLd: [], openGraph: {}, microdata: [] };
-  const blocks: string[] = [];
+  const { root, base } = parseTree(content.html);
+  const resolver = new LinkResolver(url, base, content.encoding);
   const openGraph = new Map<string, string>();
-  let resolver: LinkResolver | undefined;
-  let script: { isJsonLd: boolean; text: string } | undefined;
-  const microdata = new MicrodataReader((href) => URL.parse(href, resolver?.base ?? url)?.href ?? href);
-  parseMarkup(content.html, {
-    onopentag(name, attributes) {
-      const { href, type = '' } = attributes;
-      if (name === 'base' && href !== undefined) resolver ??= new LinkResolver(url, href, content.encoding);
-      if (name === 'script' || name === 'style') script = { isJsonLd: /application\/ld\+json/i.test(type), text: '' };
-      if (name === 'meta') addProperty(openGraph, attributes);
-      microdata.open(name, attributes);
-    },
-    ontext(text) {
-      if (script) script.text += text;
-      else microdata.text(text);
-    },
-    onclosetag() {
-      if (script?.isJsonLd) blocks.push(script.text);
-      script = undefined;
-      microdata.close();
-    },
-  });
+  for (const { attributes } of findAll(root, tagged('meta'))) addProperty(openGraph, attributes);
   return {
-    jsonLd: blocks.map(parseBlock).flatMap(itemsOf),
+    jsonLd: findAll(root, isJsonLd).flatMap((script) => itemsOf(parseBlock(textOf(script)))),
     openGraph: Object.fromEntries(openGraph),
-    microdata: microdata.items,
+    microdata: microdataOf(root, (href) => URL.parse(href, resolver.base)?.href ?? href),
   };
 }
 
+const isJsonLd: Test = ({ name, attributes }) =>
+  name === 'script' && /application\/ld\+json/i.test(attributes.type ?? '');
+
 /** Many sites write `name` where the protocol has `property`. */
-function addProperty(found: Map<string, string>, { property, name, content }: Record<string, string>): void {
+function addProperty(found: Map<string, string>, { property, name, content }: Element['attributes']): void {
   const [, basic, ofType] = OPEN_GRAPH.exec((property ?? name ?? '').trim().toLowerCase()) ?? [];
   const key = basic ?? ofType;
   if (key && content !== undefined && !found.has(key)) found.set(key, content.trim());

@@ -71,7 +71,11 @@ export function createVisitor(settings: Settings, hooks: Hooks): Visitor {
   }
 
   return (request, reply, parsed) =>
-    runUserCode(() => withPageContext(request, reply, parsed, (seen) => run(request, seen, parsed)));
+    withPageContext(request, reply, parsed, async (seen) => {
+      // The wait for a thread is no part of the handler's time.
+      if (handlerFor(hooks, request.type)) await seen.page.readIfPdf();
+      return runUserCode(() => run(request, seen, parsed));
+    });
 }
 
 function handlerFor({ visit }: Hooks, type: string | undefined): Handler | undefined {
