@@ -17,13 +17,18 @@ export interface StoredSeeds {
   first: string[];
 }
 
+interface SeedList {
+  texts: string[];
+  isForced: boolean;
+}
+
 /** Streams seeds into lists, each of which becomes one job. Nothing reads them until then. */
 export async function storeSeeds(blobs: Blobs, crawl: string, seeds: Seeds, settings: Settings): Promise<StoredSeeds> {
   const stored: StoredSeeds = { lists: [], count: 0, first: [] };
   const keepsRoutes = usesBrowser(settings);
 
-  async function* lists(): AsyncGenerator<{ texts: string[]; isForced: boolean }> {
-    let list = { texts: [] as string[], isForced: false };
+  async function* lists(): AsyncGenerator<SeedList> {
+    let list: SeedList = { texts: [], isForced: false };
     let chars = 0;
     for await (const seed of seeds) {
       const { request } = seed;
@@ -39,13 +44,7 @@ export async function storeSeeds(blobs: Blobs, crawl: string, seeds: Seeds, sett
     if (list.texts.length > 0) yield list;
   }
 
-  async function store({
-    texts,
-    isForced,
-  }: {
-    texts: string[];
-    isForced: boolean;
-  }): Promise<StoredSeeds['lists'][number]> {
+  async function store({ texts, isForced }: SeedList): Promise<StoredSeeds['lists'][number]> {
     const json = `[${texts.join(',\n')}]`;
     const blob = seedsBlob(crawl, digest(json));
     await blobs.create(blob, Buffer.from(json));
