@@ -11,12 +11,14 @@ import { FetchError, toFailure } from '../model/failure.js';
 import { LIMITS } from '../model/limits.js';
 import type { Settings } from '../model/options.js';
 import { usesBrowser } from '../model/options.js';
+import { hasCode } from '../model/program.js';
 import type { QueuedUrl } from '../model/queued-url.js';
 import type { Reading } from '../model/reading.js';
 import type { Reply } from '../model/reply.js';
 import { requestOf, toRequest } from '../model/request.js';
 import { createClassifier } from '../page/classify.js';
 import { mediaTypeOf, typeFilter } from '../page/media-type.js';
+import { handOver } from '../page/pool-message.js';
 import { createReader } from '../page/read.js';
 import { signOutLinks } from '../page/sign-out.js';
 import { runUserCode, screen } from '../page/user-code.js';
@@ -57,8 +59,10 @@ export async function createWeb(
           : renderer.render(request, reply, ...rest).catch(asFailure)),
     robots: (origin, access) => fetchRobots(requester, origin, access),
     async read(request, reply, access) {
+      const isSignedIn = hasCredentials(request.url, access);
+      if (reply.body && !isSignedIn && !renderer && !hasCode(hooks)) handOver(reply.body);
       const reading = await read(request, reply).catch(asUnreadable);
-      const signOut = hasCredentials(request.url, access) && signOutLinks(request.url, reply, reading.outlinks?.links);
+      const signOut = isSignedIn && signOutLinks(request.url, reply, reading.outlinks?.links);
       return signOut ? { ...reading, outlinks: { ...reading.outlinks, signOut } } : reading;
     },
     async hasSameContent(url, before, after) {

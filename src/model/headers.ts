@@ -10,7 +10,9 @@ export function headerOf(headers: HeaderMap, name: string): string | undefined {
   return Array.isArray(value) ? value.at(-1) : value;
 }
 
-export const joinedHeader = (headers: HeaderMap, name: string): string => [headers[name] ?? []].flat().join(', ');
+export const valuesOf = (header: HeaderMap[string] = []): string[] => (Array.isArray(header) ? header : [header]);
+
+export const joinedHeader = (headers: HeaderMap, name: string): string => valuesOf(headers[name]).join(', ');
 
 /** Adds what the status and headers say of where and when to ask next. */
 export function toReply(url: string, status: number, headers: HeaderMap, body: Buffer | undefined): Reply {
@@ -21,9 +23,10 @@ export function toReply(url: string, status: number, headers: HeaderMap, body: B
 
 function locationOf(url: string, headers: HeaderMap): string | undefined {
   // Header bytes arrive as latin1. A browser keeps them as they are, so each is escaped by itself.
-  const location = [headers.location]
-    .flat()[0]
-    ?.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+  const location = valuesOf(headers.location)[0]?.replace(
+    /[\x80-\xff]/g,
+    (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
   if (location === undefined) return undefined;
   return (normalizeUrl(location, url) ?? URL.parse(location, url)?.href)?.slice(0, LIMITS.urlLength + 1);
 }

@@ -1,3 +1,4 @@
+import { valuesOf } from '../model/headers.js';
 import type { HeaderMap } from '../model/reply.js';
 import { productToken } from '../policy/robots.js';
 
@@ -12,7 +13,7 @@ export function robotsDirectives(
 ): { noindex: boolean; nofollow: boolean } {
   const token = productToken(userAgent);
   const words = metas.flatMap(([name, content]) => (name === 'robots' || name === token ? content.split(',') : []));
-  for (const header of [headers['x-robots-tag'] ?? []].flat()) {
+  for (const header of valuesOf(headers['x-robots-tag'])) {
     let isForUs = true;
     for (const part of header.toLowerCase().split(',')) {
       const [, agent, rest = part] = /^\s*([\w-]+)\s*:(.*)/.exec(part) ?? [];

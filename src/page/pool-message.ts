@@ -14,13 +14,23 @@ export interface Parcel {
   buffers: Record<string, ArrayBuffer>;
 }
 
+const handedOver = new WeakSet<Buffer>();
+
+/** Says that the caller will not read a buffer again. It may then go to a thread with no copy, which leaves it empty. */
+export function handOver(buffer: Buffer): void {
+  if (buffer.length === buffer.buffer.byteLength) handedOver.add(buffer);
+}
+
+/** Whether a value that was sent to a thread can be sent again. */
+export const isIntact = (value: object): boolean => !Object.values(value).some((field) => handedOver.has(field));
+
 /** Sent as it is, a buffer would bring along all of the larger one that it is cut from, and arrive as a plain array. */
 export function toParcel(value: object): Parcel {
   const fields: Record<string, unknown> = {};
   const buffers: Parcel['buffers'] = {};
   for (const [name, field] of Object.entries(value)) {
     if (!Buffer.isBuffer(field)) fields[name] = field;
-    else buffers[name] = new Uint8Array(field).buffer;
+    else buffers[name] = (handedOver.has(field) ? field : new Uint8Array(field)).buffer as ArrayBuffer;
   }
   return { fields, buffers };
 }

@@ -1,5 +1,5 @@
 import { Worker } from 'node:worker_threads';
-import { fromParcel, type TaskAnswer, type TaskCall, toParcel } from './pool-message.js';
+import { fromParcel, isIntact, type TaskAnswer, type TaskCall, toParcel } from './pool-message.js';
 
 export interface TaskLimits {
   ms: number;
@@ -86,6 +86,8 @@ export class PoolThread {
     clearTimeout(this.#idleTimer);
     void this.#worker.removeAllListeners('message').terminate();
     this.#jobs.shift()?.reject(error);
-    this.events.onEnd(this.#jobs.splice(0));
+    const unstarted = this.#jobs.splice(0);
+    for (const job of unstarted) if (!isIntact(job.input)) job.reject(new Error('Its thread ended before it began'));
+    this.events.onEnd(unstarted.filter(({ input }) => isIntact(input)));
   }
 }

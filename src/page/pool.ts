@@ -13,9 +13,12 @@ export interface PoolTask<Input, Output> {
 
 const MOST_THREADS = Math.min(availableParallelism() - 1, 7);
 /** A thread is sent this many jobs ahead, so that it has work while the calling thread is busy. */
-const JOBS_PER_THREAD = 16;
-/** One more thread starts when jobs have taken the calling thread this long, and at least this share of its time. */
-const MS_BEFORE_THREAD = 100;
+const JOBS_PER_THREAD = 32;
+/**
+ * A thread starts when jobs have taken the calling thread this long, and at least this share of its time. Each further
+ * thread has to wait as much longer.
+ */
+const MS_BEFORE_THREAD = 20;
 const SHARE_BEFORE_THREAD = 0.1;
 
 /** How many calls to have under way at once, to keep every core busy. */
@@ -109,7 +112,7 @@ class Pool {
     this.#spent ??= { ms: 0, since: began };
     this.#spent.ms += now - began;
     const { ms, since } = this.#spent;
-    if (ms < MS_BEFORE_THREAD) return;
+    if (ms < MS_BEFORE_THREAD * (this.#threads.size + 1)) return;
     this.#spent = undefined;
     if (ms >= (now - since) * SHARE_BEFORE_THREAD) this.#startThread(MOST_THREADS);
   }

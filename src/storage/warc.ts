@@ -1,7 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
 import { brotliDecompressSync, constants, gunzipSync, gzipSync } from 'node:zlib';
-import { headerOf } from '../model/headers.js';
+import { headerOf, valuesOf } from '../model/headers.js';
 import type { HeaderMap } from '../model/reply.js';
 
 export interface StoredResponse {
@@ -56,6 +56,8 @@ export function packRecord(type: string, fields: WarcFields, contentType: string
   return gzipSync(record, { level, chunkSize: (level === 0 ? record.length : record.length >> 2) + 1024 });
 }
 
+const oneLine = (text: string): string => text.replace(/[\r\n]/g, ' ');
+
 export function packResponse({ url, status, headers, body, compressed }: StoredResponse, bodyHash: string): Buffer {
   const coding = String(headers['content-encoding']);
   const kept = DECODERS.has(coding) && compressed && compressed.length >= KEPT_FROM_BYTES ? compressed : undefined;
@@ -63,7 +65,7 @@ export function packResponse({ url, status, headers, body, compressed }: StoredR
   let http = `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}\r\n`;
   for (const [name, values] of Object.entries(headers)) {
     if (NOT_STORED.has(name) || name.startsWith(':')) continue;
-    for (const value of [values ?? []].flat()) http += `${`${name}: ${value}`.replace(/[\r\n]/g, ' ')}\r\n`;
+    for (const value of valuesOf(values)) http += `${oneLine(name)}: ${oneLine(String(value))}\r\n`;
   }
   http += `${toFieldLines({ 'content-encoding': kept && coding, 'content-length': String(payload.length) })}\r\n`;
   const fields = {

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { examine } from '../../src/page/examine.task.js';
 import { defineTask } from '../../src/page/pool.js';
+import { handOver } from '../../src/page/pool-message.js';
+import { PoolThread } from '../../src/page/pool-thread.js';
 import { unpackResponse } from '../../src/storage/warc.js';
 
 const options = { userAgent: 'test', autoLinks: true };
@@ -11,6 +13,7 @@ const page = (name: string) => ({
   body: Buffer.from(`padding<a href="${name}">`).subarray('padding'.length),
   options,
 });
+const endless = () => Buffer.from(Array.from({ length: 1_000_000 }, (_, i) => `<a href=?${i}>`).join(''));
 const notHere = () => expect.unreachable('A task with limits runs on another thread');
 
 test('answers each call from another thread with its own output, buffers included', async () => {
@@ -23,9 +26,27 @@ test('answers each call from another thread with its own output, buffers include
 });
 
 test('a job that breaks its limit fails alone', async () => {
-  const body = Buffer.from(Array.from({ length: 2_000_000 }, (_, i) => `<a href=?${i}>`).join(''));
+  const body = endless();
   const hasty = defineTask('page/examine', notHere, { ms: 1, megabytes: 2000 });
   const [slow, next] = await Promise.allSettled([hasty({ ...page('p'), body }), examine(page('next'))]);
   expect(slow.reason.message).toBe('It takes longer than 0.001 s');
   expect(next.value.outlinks.links).toEqual(['http://site.test/next']);
+});
+
+test('a body that is handed over is never read as the empty buffer that it leaves behind', async () => {
+  const bodyOf = (html: string) => Buffer.alloc(html.length, html);
+  const [first, second] = [bodyOf('<a href="first">'), bodyOf('<a href="second">')];
+  for (const body of [first, second]) handOver(body);
+  const onThread = defineTask('page/examine', notHere, { ms: 60_000, megabytes: 2000 });
+  expect((await onThread({ ...page('p'), body: first })).outlinks.links).toEqual(['http://site.test/first']);
+  expect(first).toHaveLength(0);
+
+  const thread = new PoolThread('./dist/bin/pool-worker.js', {
+    onRoom() {},
+    onEnd: (jobs) => expect(jobs).toEqual([]),
+  });
+  const run = (task, input) => new Promise((resolve, reject) => thread.add({ task, input, resolve, reject }));
+  const hasty = defineTask('page/examine', notHere, { ms: 1, megabytes: 2000 });
+  const jobs = [run(hasty, { ...page('p'), body: endless() }), run(examine, { ...page('p'), body: second })];
+  expect((await Promise.allSettled(jobs))[1].reason.message).toBe('Its thread ended before it began');
 });

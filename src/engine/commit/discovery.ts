@@ -2,6 +2,7 @@ import type { Provenance, QueuedUrl } from '../../model/queued-url.js';
 import { provenanceOf } from '../../model/queued-url.js';
 import { digest, keyOf, requestOf } from '../../model/request.js';
 import type { Rules } from '../../policy/rules.js';
+import { BLANK_ROW } from '../../storage/blanks.js';
 import { urlKey } from '../../storage/keys.js';
 import type { UrlRow } from '../../storage/rows.js';
 import type { Context, Known } from '../context.js';
@@ -69,7 +70,7 @@ export class Discovery {
     const take: Revision = (url) =>
       url
         ? improved(rules, url, request, source)
-        : { state: 'pending', attempts: 0, failures: 0, slot, foundBy: source, ...request };
+        : { ...BLANK_ROW, ...request, state: 'pending', attempts: 0, failures: 0, slot, foundBy: source };
     this.revisions.revise(id, take, { mayBeStale: true });
   }
 

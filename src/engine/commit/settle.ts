@@ -1,6 +1,7 @@
 import type { Counts } from '../../model/counts.js';
 import { digest, keyOf } from '../../model/request.js';
 import { redirectTarget } from '../../policy/redirects.js';
+import { BLANK_ROW } from '../../storage/blanks.js';
 import type { JobLine, Line } from '../../storage/lines.js';
 import { replacesRecord } from '../../storage/lines.js';
 import type { Counted, RecordLocation, UrlRow } from '../../storage/rows.js';
@@ -34,7 +35,7 @@ export function countedAfter(line: UrlLine, leftOut: Counts | undefined): Counte
 }
 
 export function settled({ rules }: Context, url: UrlRow, line: UrlLine, counted: Counted, at: RecordLocation): UrlRow {
-  const row: UrlRow = Object.assign({}, url, counted, { seq: at.seq });
+  const row: UrlRow = Object.assign({ ...BLANK_ROW }, url, counted, { seq: at.seq });
   // A wider scope that came while the line was on its way still has to be judged.
   const rejudge = (url.rejudge && !url.role && rules.scopes.widens(line.request, url)) || undefined;
   switch (line.kind) {

@@ -7,6 +7,7 @@ import { backoffMs } from '../../policy/backoff.js';
 import type { Likeness } from '../../policy/likeness.js';
 import { isAway, isRefusal, likenessOf } from '../../policy/likeness.js';
 import { afterFailure, failureOf, isBusyWithOthers } from '../../policy/retries.js';
+import { BLANK_RESULT } from '../../storage/blanks.js';
 import type { Control } from '../../storage/host-rows.js';
 import type { PastAttempt, Result } from '../../storage/lines.js';
 import { attemptsOf } from '../../storage/lines.js';
@@ -31,6 +32,7 @@ import { conditionsFor, confirmedAtOf, holdsPage, storedReply, validatorsOf } fr
 export function newResult(task: Task, url: UrlRow, now: number, failure?: Failure): Result {
   const isFirst = isNewRound(url);
   return {
+    ...BLANK_RESULT,
     kind: 'result',
     level: task.group.depth,
     request: queuedUrlOf(url),
