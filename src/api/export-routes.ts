@@ -6,7 +6,7 @@ import { encode } from '../results/export/encode.js';
 import { fileOf } from '../results/export/endings.js';
 import { exportSchema } from '../results/export/options.js';
 import { Selection } from '../results/export/selection.js';
-import type { CrawlSource } from '../results/source.js';
+import { type CrawlSource, throwIfDamaged } from '../results/source.js';
 import { crawlOf, readBody, sourceOf, withinCall } from './call.js';
 import { exportParameters, planOf } from './export-query.js';
 import {
@@ -39,7 +39,7 @@ export function downloadOf(
   const selection = new Selection(source, { ...plan, signal });
   async function* bytes(): AsyncGenerator<string | Uint8Array> {
     yield* encode(selection, { ...plan, container: isFolder(plan.format) ? 'zip' : undefined });
-    selection.throwIfDamaged();
+    throwIfDamaged(selection.damaged);
   }
   const { name, contentType } = fileOf(
     plan,

@@ -4,6 +4,7 @@ import { quote } from '../model/request.js';
 import { toSeed } from '../model/seeds.js';
 import { isText } from '../page/is-text.js';
 import { mediaTypeOf } from '../page/media-type.js';
+import { memberReader } from '../results/bodies.js';
 import { LISTED_CHANGES, toPageChange, withDiff } from '../results/changes.js';
 import { convert } from '../results/convert.js';
 import { filterOf } from '../results/export/filters.js';
@@ -43,7 +44,7 @@ async function filledRecord(source: CrawlSource, entry: Entry, plan: ExportPlan)
   const place = entry.result?.warc;
   const forms = formsFor(plan.with);
   const converted =
-    place && forms && (await convert(entry.request, source.read(place.blob, place), { ...plan, forms }));
+    place && forms && (await convert(entry.request, await memberReader(source)(place), { ...plan, forms }));
   return { ...recordWith(plan.with, { ...entry, forms: converted ?? {} }), fault: converted?.fault };
 }
 

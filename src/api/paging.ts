@@ -2,7 +2,7 @@ import { pMapIterable } from 'p-map';
 import * as z from 'zod';
 import { idOf } from '../model/request.js';
 import { POOL_CONCURRENCY } from '../page/pool.js';
-import { type Search, searcherOf } from '../results/page-search.js';
+import { type PageQuery, searcherOf } from '../results/page-search.js';
 import type { CrawlSource, Entry } from '../results/source.js';
 import { type Call, sourceOf } from './call.js';
 import { API_LIMITS } from './limits.js';
@@ -40,7 +40,7 @@ export interface Listing<T> {
 /** Describes the entries that a search finds, until it has `limit` of them, the reply is full or its time is up. */
 export async function listFound<T extends object>(
   call: Call<{ limit: number; cursor?: string }>,
-  search: Search,
+  search: PageQuery,
   describe: (source: CrawlSource, entry: Entry) => Promise<T> | T,
 ): Promise<Listing<T>> {
   const { backend, query } = call;
@@ -60,7 +60,7 @@ export async function listFound<T extends object>(
   let room: number = API_LIMITS.payloadBytes - 100_000;
   let [, after = '', at = await source.firstCursor()] = CURSOR.exec(query.cursor ?? '') ?? [];
   for (;;) {
-    const { entries, count, next, damaged = [] } = await searchAt(at);
+    const { entries, passedOver = 0, next, damaged = [] } = await searchAt(at);
     lost.push(...damaged);
     // A count of entries would lose its place if the batch changed between two calls, and an id does not.
     const rest = entries
@@ -78,7 +78,7 @@ export async function listFound<T extends object>(
       after = id;
     }
     if (taken.length < rest.length) return listing(`${after}~${at}`);
-    searched += count;
+    searched += entries.length + passedOver;
     if (next === undefined) return listing();
     [after, at] = ['', next];
     if (isPast(search.q || items.length > 0 ? FIRST_PAGES_MS : API_LIMITS.searchMs)) return listing(`~${at}`);

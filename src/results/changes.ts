@@ -2,11 +2,12 @@ import { pMapIterable } from 'p-map';
 import type { Change } from '../model/record.js';
 import { POOL_CONCURRENCY } from '../page/pool.js';
 import type { WarcLocation } from '../storage/lines.js';
+import { memberReader } from './bodies.js';
 import { compare, type FieldChange } from './changes.task.js';
 import { type Converted, convert } from './convert.js';
 import { type Filters, parseExport } from './export/options.js';
 import { Selection } from './export/selection.js';
-import type { CrawlSource, Entry } from './source.js';
+import { type CrawlSource, type Entry, throwIfDamaged } from './source.js';
 
 /** How a page differs from its copy in the earlier crawl. */
 export interface PageChange {
@@ -42,7 +43,7 @@ export async function* changesOf(source: CrawlSource, options: ChangesOptions = 
   } else {
     for await (const entry of selection.pages()) yield toPageChange(entry);
   }
-  selection.throwIfDamaged();
+  throwIfDamaged(selection.damaged);
 }
 
 /** The entry has passed a filter by `change`, so one that has none is of a first crawl. */
@@ -58,7 +59,7 @@ export async function withDiff(source: CrawlSource, entry: Entry, damaged?: Set<
   if (!LISTED_CHANGES.includes(page.change)) return page;
   async function markdownAt(place: WarcLocation | undefined): Promise<Converted> {
     if (!place) return {};
-    const converted = await convert(entry.request, source.read(place.blob, place), { forms: ['markdown'] });
+    const converted = await convert(entry.request, await memberReader(source)(place), { forms: ['markdown'] });
     if (converted.isDamaged) damaged?.add(place.blob);
     return converted;
   }

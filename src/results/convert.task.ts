@@ -2,12 +2,12 @@ import { messageOf } from '../model/errors.js';
 import type { Structured } from '../model/record.js';
 import type { HeaderMap } from '../model/reply.js';
 import { chunksOf, type TextChunk } from '../page/chunks.js';
-import { ResponseContent } from '../page/content.js';
+import type { ResponseContent } from '../page/content.js';
 import { isPdf, isText } from '../page/is-text.js';
 import { type MarkdownOptions, markdownOf, sectionsOf } from '../page/markdown.js';
 import { defineTask } from '../page/pool.js';
 import { structuredOf } from '../page/structured.js';
-import { unpackResponse } from '../storage/warc.js';
+import { contentIn } from './unpack.js';
 
 /** What can be made of a stored response. A page lacks the forms that its type does not have. */
 export interface Forms {
@@ -58,13 +58,8 @@ const MAKERS: { [Form in keyof Forms]-?: (content: ResponseContent, job: Convers
 };
 
 export const convertMember = defineTask('results/convert', (job: ConversionJob): ConversionOutput => {
-  let content: ResponseContent;
-  try {
-    const { headers, body } = unpackResponse(job.member);
-    content = new ResponseContent(headers, body);
-  } catch {
-    return { isDamaged: true };
-  }
+  const content = contentIn(job.member);
+  if (!content) return { isDamaged: true };
   const output: ConversionOutput = {};
   for (const form of job.forms) {
     try {

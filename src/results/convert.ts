@@ -1,4 +1,4 @@
-import { DamagedCrawlError, messageOf, NotFoundError } from '../model/errors.js';
+import { messageOf } from '../model/errors.js';
 import { type CrawlRequest, keyOf } from '../model/request.js';
 import { chunksOf } from '../page/chunks.js';
 import { readPdf } from '../page/pdf.task.js';
@@ -15,17 +15,13 @@ export interface Converted extends Forms {
 
 const DAMAGED: Converted = { fault: 'Its WARC file is damaged', isDamaged: true };
 
-/** Makes the forms of a stored response, on the pool. It rejects only if the crawl's store does not answer. */
+/** Makes the forms of a stored response, on the pool. `member` is absent if it could not be read. It never rejects. */
 export async function convert(
   request: CrawlRequest,
-  reading: Promise<Buffer>,
+  member: Buffer | undefined,
   conversion: Conversion,
 ): Promise<Converted> {
-  const member = await reading.catch((error) => {
-    if (error instanceof DamagedCrawlError || error instanceof NotFoundError) return undefined;
-    throw error;
-  });
-  if (!member?.length) return DAMAGED;
+  if (!member) return DAMAGED;
   const job = { ...conversion, url: request.url, key: keyOf(request), member };
   const converted: Converted = { member };
   try {

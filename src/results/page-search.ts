@@ -1,15 +1,28 @@
 import { LRUCache } from 'lru-cache';
-import type { PageRecord } from '../model/record.js';
+import { hostOf } from '../model/url.js';
 import { filterOf } from './export/filters.js';
 import type { Filters } from './export/options.js';
-import { toRecord } from './record.js';
+import { outcomeOf } from './record.js';
 import { matcher, searchTextOf } from './search.js';
-import type { Batch, CrawlSource } from './source.js';
+import type { Batch, CrawlSource, Entry } from './source.js';
 
-/** Fields that have few values, by which a search can be narrowed. */
-const FACETS = ['state', 'change', 'status', 'host', 'depth', 'reason'] as const;
+type FacetValue = string | number | undefined;
 
-export interface Search extends Filters, Partial<Record<'status' | 'host' | 'depth' | 'reason', string[]>> {
+/** Fields that have few values, by which a search can be narrowed. A page of a first crawl is found as added. */
+const FACETS = {
+  state: (entry) => outcomeOf(entry).state,
+  reason: (entry) => outcomeOf(entry).reason,
+  change: ({ result }) => result?.change ?? 'added',
+  status: ({ result }) => result?.status,
+  host: ({ request }) => hostOf(request.url),
+  depth: ({ request }) => request.depth,
+} satisfies Record<string, (entry: Entry) => FacetValue>;
+
+type Facet = keyof typeof FACETS;
+
+const FACET_NAMES = Object.keys(FACETS) as Facet[];
+
+export interface PageQuery extends Filters, Partial<Record<Exclude<Facet, keyof Filters>, string[]>> {
   /** Words that all have to be in the URL or the title. */
   q?: string;
 }
@@ -18,62 +31,63 @@ export interface Search extends Filters, Partial<Record<'status' | 'host' | 'dep
 interface BatchSummary {
   /** A line for each entry. */
   texts: string;
-  facets: Set<string>;
+  /** The values that occur. A facet that is missing may have any. */
+  facets: Partial<Record<Facet, string[]>>;
   count: number;
   next?: string;
-}
-
-/** A batch with only the entries that were found. */
-interface SearchedBatch extends Batch {
-  /** How many it has in all. */
-  count: number;
 }
 
 /** Of crawls that have ended, whose batches no longer change. That is room for about 1.5 million pages. */
 const summaries = new LRUCache<string, BatchSummary>({
   maxSize: 128e6,
-  sizeCalculation: ({ texts, facets }) => texts.length + 50 * facets.size + 200,
+  sizeCalculation: ({ texts, facets }) => texts.length + 50 * Object.values(facets).flat().length + 200,
 });
 
-/** A page of a first crawl has no change, and is found as added. */
-const facetOf = (record: PageRecord, facet: (typeof FACETS)[number]): string =>
-  `${facet}=${record[facet] ?? (facet === 'change' ? 'added' : '')}`;
+const textOf = ({ request, result }: Entry): string => searchTextOf({ url: request.url, title: result?.title });
 
-/** Returns the function that searches the batch at a cursor. */
-export async function searcherOf(
-  source: CrawlSource,
-  search: Search,
-): Promise<(cursor: string) => Promise<SearchedBatch>> {
+function summaryOf(entries: Entry[], facets: Facet[], next: string | undefined): BatchSummary {
+  const valuesOf = (facet: Facet): string[] => [...new Set(entries.map<FacetValue>(FACETS[facet]))].map(String);
+  return {
+    texts: entries.map(textOf).join('\n'),
+    facets: Object.fromEntries(facets.map((facet) => [facet, valuesOf(facet)])),
+    count: entries.length,
+    next,
+  };
+}
+
+/** Returns the function that searches the batch at a cursor. What it does not find counts as `passedOver`. */
+export async function searcherOf(source: CrawlSource, query: PageQuery): Promise<(cursor: string) => Promise<Batch>> {
   const { id, createdAt, endedAt, state } = await source.status();
-  const passes = await filterOf(source, search);
-  const matches = matcher(search.q ?? '');
-  const wanted = FACETS.flatMap((facet) =>
-    search[facet]?.length ? { facet, values: search[facet].map((value) => `${facet}=${value}`) } : [],
-  );
+  const passes = await filterOf(source, query);
+  const matches = matcher(query.q ?? '');
+  const asked = FACET_NAMES.filter((facet) => query[facet]?.length);
+  const isAsked = (facet: Facet, value: FacetValue): boolean => (query[facet] as string[]).includes(String(value));
+  const fits = (entry: Entry, facets: Facet[]): boolean =>
+    facets.every((facet) => isAsked(facet, FACETS[facet](entry))) && passes(entry) && matches(textOf(entry));
   const mayHold = ({ texts, facets }: BatchSummary): boolean =>
-    wanted.every(({ values }) => values.some((value) => facets.has(value))) &&
+    asked.every((facet) => facets[facet]?.some((value) => isAsked(facet, value)) ?? true) &&
     matches(texts) &&
     texts.split('\n').some(matches);
+  // An entry that the source offers to pass over may be nearer to a seed by now, so its depth says nothing.
+  const withoutDepth = (facets: Facet[]): Facet[] => facets.filter((facet) => facet !== 'depth');
+  const askedEarly = withoutDepth(asked);
 
   return async (cursor) => {
     const key = `${id} ${createdAt} ${endedAt} ${cursor}`;
     const known = state === 'running' ? undefined : summaries.get(key);
-    if (known && !mayHold(known)) return { entries: [], count: known.count, next: known.next };
+    if (known && !mayHold(known)) return { entries: [], passedOver: known.count, next: known.next };
 
-    const { entries, next, damaged } = await source.batch(cursor);
-    const texts: string[] = [];
-    const facets = new Set<string>();
-    const found = entries.filter((entry) => {
-      const record = toRecord(entry.request, entry.result);
-      const text = searchTextOf(record);
-      texts.push(text);
-      for (const facet of FACETS) facets.add(facetOf(record, facet));
-      return (
-        matches(text) && wanted.every(({ facet, values }) => values.includes(facetOf(record, facet))) && passes(entry)
-      );
+    const passedOver: Entry[] = [];
+    const { entries, next, damaged } = await source.batch(cursor, (entry) => {
+      const isWanted = fits(entry, askedEarly);
+      if (!isWanted) passedOver.push(entry);
+      return isWanted;
     });
-    if (state !== 'running' && !damaged?.length)
-      summaries.set(key, { texts: texts.join('\n'), facets, count: entries.length, next });
-    return { entries: found, count: entries.length, next, damaged };
+    const all = entries.concat(passedOver);
+    if (state !== 'running' && !damaged?.length && !known?.facets.depth) {
+      summaries.set(key, summaryOf(all, passedOver.length > 0 ? withoutDepth(FACET_NAMES) : FACET_NAMES, next));
+    }
+    const found = entries.filter((entry) => fits(entry, asked));
+    return { entries: found, passedOver: all.length - found.length, next, damaged };
   };
 }

@@ -6,7 +6,7 @@ import type { ByteRange } from '../storage/ports.js';
 
 /** One URL of a crawl. */
 export interface Entry {
-  /** The request, with its final trail. */
+  /** The request, with the shortest way to it that the crawl knows. */
   request: QueuedUrl;
   /** Its record's line; while it is pending, that of its last attempt, if any. */
   result?: Result;
@@ -19,13 +19,22 @@ export interface Batch {
   next?: string;
   /** Files that records of this batch were in, and that cannot be read. Those records are left out. */
   damaged?: string[];
+  /** How many entries were left out as unwanted. */
+  passedOver?: number;
 }
+
+/**
+ * Lets a source leave entries out, which saves it looking up their URL rows: most of the cost of a walk. It is asked
+ * before that lookup, so an entry may prove outdated, and its depth and parent are those of when it was fetched. A
+ * source may also return entries without asking.
+ */
+export type EntryFilter = (entry: Entry) => boolean;
 
 /** Read access to one crawl, in a folder or on a stack. All exports and reports go through it. */
 export interface CrawlSource {
   status(): Promise<CrawlStatus>;
   /** Each URL comes once in a walk from no cursor to the last batch, also while the crawl runs. */
-  batch(cursor?: string): Promise<Batch>;
+  batch(cursor?: string, wanted?: EntryFilter): Promise<Batch>;
   /** By request key, which is the URL unless the request has its own. */
   find(key: string): Promise<Entry | undefined>;
   /** Bytes of the WARC that a result names. */
@@ -33,11 +42,15 @@ export interface CrawlSource {
 }
 
 /** Each batch from a cursor on, with its own cursor. Reads one batch ahead. */
-export async function* walk(source: CrawlSource, from?: string): AsyncGenerator<Batch & { cursor?: string }> {
+export async function* walk(
+  source: CrawlSource,
+  from?: string,
+  wanted?: EntryFilter,
+): AsyncGenerator<Batch & { cursor?: string }> {
   let cursor = from;
-  for (let coming: Promise<Batch> | undefined = source.batch(cursor); coming; ) {
+  for (let coming: Promise<Batch> | undefined = source.batch(cursor, wanted); coming; ) {
     const batch: Batch = await coming;
-    coming = batch.next === undefined ? undefined : source.batch(batch.next);
+    coming = batch.next === undefined ? undefined : source.batch(batch.next, wanted);
     coming?.catch(() => {});
     yield { ...batch, cursor };
     cursor = batch.next;
@@ -45,19 +58,31 @@ export async function* walk(source: CrawlSource, from?: string): AsyncGenerator<
 }
 
 export interface WalkOptions {
+  wanted?: EntryFilter;
   /** Adds the pages of the earlier crawl that no link leads to any more. */
   unlinked?: boolean;
+  /** Takes the names of the files that cannot be read. Without it, the walk yields all the rest and then throws. */
+  damaged?: Set<string>;
+  /** Is told how many more records have been read, wanted or not. */
+  onRead?(count: number): void;
   signal?: AbortSignal;
 }
 
-/** All entries. If files of the crawl are damaged, it yields the rest and then throws. */
-export async function* batchesOf(source: CrawlSource, { unlinked, signal }: WalkOptions = {}): AsyncGenerator<Entry[]> {
-  const lost = new Set<string>();
-  for await (const { entries, damaged = [] } of walk(source)) {
+/** The entries of the whole crawl. */
+export async function* batchesOf(source: CrawlSource, options: WalkOptions = {}): AsyncGenerator<Entry[]> {
+  const { wanted, unlinked, damaged = new Set<string>(), onRead, signal } = options;
+  for await (const batch of walk(source, undefined, wanted)) {
     signal?.throwIfAborted();
-    for (const file of damaged) lost.add(file);
-    const wanted = unlinked ? entries : entries.filter(({ request }) => request.role !== 'unlinked');
-    if (wanted.length > 0) yield wanted;
+    for (const file of batch.damaged ?? []) damaged.add(file);
+    const entries = unlinked ? batch.entries : batch.entries.filter(({ request }) => request.role !== 'unlinked');
+    onRead?.(entries.length + (batch.passedOver ?? 0));
+    if (entries.length > 0) yield entries;
   }
-  if (lost.size > 0) throw new DamagedCrawlError([...lost]);
+  if (!options.damaged) throwIfDamaged(damaged);
+}
+
+/** For when all that could be read has been used. */
+export function throwIfDamaged(files: Iterable<string>): void {
+  const names = [...files];
+  if (names.length > 0) throw new DamagedCrawlError(names);
 }

@@ -12,7 +12,7 @@ import type { ByteRange, Store } from '../storage/ports.js';
 import type { UrlRow } from '../storage/rows.js';
 import { readBlob, readResult, readSegment, recordsIn, unlessDamaged } from '../storage/segment.js';
 import { getOne } from '../storage/table.js';
-import type { Batch, CrawlSource, Entry } from './source.js';
+import type { Batch, CrawlSource, Entry, EntryFilter } from './source.js';
 
 const ROWS_PER_BATCH = 1000;
 
@@ -35,16 +35,20 @@ export class StoreSource implements CrawlSource {
     return readStatus(this.store.table, this.id);
   }
 
-  async batch(text?: string): Promise<Batch> {
+  async batch(text?: string, wanted?: EntryFilter): Promise<Batch> {
     const written = await this.#segmentCounts();
     const cursor = text === undefined ? { segments: written, step: 0 } : parseCursor(text, written);
     let seq = cursor.step;
     for (const [lane, segments] of cursor.segments.entries()) {
-      if (seq < segments)
-        return { ...(await this.#inSegment(lane, seq)), next: formatCursor({ ...cursor, step: cursor.step + 1 }) };
+      if (seq < segments) {
+        return {
+          ...(await this.#inSegment(lane, seq, wanted)),
+          next: formatCursor({ ...cursor, step: cursor.step + 1 }),
+        };
+      }
       seq -= segments;
     }
-    return this.#inRows(cursor);
+    return cursor.after === undefined && (await this.#isAllInSegments(cursor)) ? { entries: [] } : this.#inRows(cursor);
   }
 
   /** `unlinked` also finds a page of the earlier crawl that no link leads to any more. */
@@ -72,15 +76,17 @@ export class StoreSource implements CrawlSource {
   }
 
   /** A line counts only if its URL row points at its segment, which has one line for a URL at most. */
-  async #inSegment(lane: number, seq: number): Promise<Batch> {
+  async #inSegment(lane: number, seq: number, wanted?: EntryFilter): Promise<Batch> {
     const segment = await readSegment(this.store.blobs, { crawl: this.id, lane, seq });
     const isHere = (url: UrlRow | undefined): boolean => url?.record?.seq === seq && url.record.lane === lane;
-    const results = recordsIn(segment);
+    const all = recordsIn(segment);
+    const results =
+      wanted && !segment.damaged ? all.filter((result) => wanted({ request: result.request, result })) : all;
     const rows = await this.store.table.get<UrlRow>(results.map(({ request }) => urlKey(this.id, idOf(request))));
     const entries = results.flatMap((result, i) =>
       rows[i] && isHere(rows[i].value) ? { request: queuedUrlOf(rows[i].value), result } : [],
     );
-    if (!segment.damaged) return { entries };
+    if (!segment.damaged) return { entries, passedOver: all.length - results.length };
 
     // Once its lost records have been fetched again, a damaged file is of no concern.
     let held = 0;
@@ -90,6 +96,13 @@ export class StoreSource implements CrawlSource {
       after = stretch.next;
     }
     return { entries, damaged: held > entries.length ? [segment.damaged] : undefined };
+  }
+
+  /** Whether every URL has a record in the cursor's segments, so that a read of all URL rows would add nothing. */
+  async #isAllInSegments({ segments }: Cursor): Promise<boolean> {
+    const { reason, counts, changes } = await this.status();
+    const mayLackRecord = counts.pending + (changes ? changes.removed + changes.unknown : 0);
+    return reason === 'complete' && mayLackRecord === 0 && sum(segments) === sum(await this.#segmentCounts());
   }
 
   async #inRows(cursor: Cursor): Promise<Batch> {

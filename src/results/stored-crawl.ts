@@ -1,3 +1,4 @@
+import { DamagedCrawlError } from '../model/errors.js';
 import type { PageRecord } from '../model/record.js';
 import { keyOf, type RequestInput } from '../model/request.js';
 import { toSeed } from '../model/seeds.js';
@@ -5,6 +6,7 @@ import type { CrawlStatus } from '../model/status.js';
 import { isPdf, mayBePdf } from '../page/is-text.js';
 import type { MarkdownOptions } from '../page/markdown.js';
 import { mediaTypeOf } from '../page/media-type.js';
+import { type MemberReader, memberReader } from './bodies.js';
 import type { ChangesOptions, PageChange } from './changes.js';
 import type { CheckOptions, CheckResult } from './check/faults.js';
 import type { Destination } from './destination.js';
@@ -12,7 +14,7 @@ import type { ExportOptions } from './export/options.js';
 import type { ExportTotals } from './export/selection.js';
 import { toRecord } from './record.js';
 import { batchesOf, type CrawlSource, type Entry } from './source.js';
-import { type StoredPage, toStoredPage, withMembers } from './stored-page.js';
+import { type StoredPage, toStoredPage } from './stored-page.js';
 import type { Whereabouts } from './whereabouts.js';
 import { type Explanation, explain } from './why.js';
 
@@ -40,16 +42,14 @@ export class StoredCrawl {
   /** The records with their content. The options shape each page's `markdown`. */
   async *pages(options?: MarkdownOptions): AsyncGenerator<StoredPage> {
     for await (const entries of batchesOf(this.source)) {
-      for await (const [entry, member] of withMembers(this.source, entries)) {
-        yield await readPage(entry, member, options);
-      }
+      const read = memberReader(this.source, entries);
+      for (const entry of entries) yield await readPage(entry, read, options);
     }
   }
 
   async page(request: RequestInput, options?: MarkdownOptions): Promise<StoredPage | undefined> {
     const entry = await this.source.find(keyOf(toSeed(request).request));
-    const place = entry?.result?.warc;
-    return entry && readPage(entry, place && (await this.source.read(place.blob, place)), options);
+    return entry && readPage(entry, memberReader(this.source), options);
   }
 
   /** The pages that were added, changed or removed since the earlier crawl. */
@@ -77,11 +77,14 @@ export class StoredCrawl {
   }
 }
 
-async function readPage(entry: Entry, member: Buffer | undefined, options?: MarkdownOptions): Promise<StoredPage> {
+async function readPage(entry: Entry, read: MemberReader, options?: MarkdownOptions): Promise<StoredPage> {
+  const place = entry.result?.warc;
+  const member = place && (await read(place));
+  if (place && !member) throw new DamagedCrawlError([place.blob]);
   const page = toStoredPage(entry, member, options);
   const type = mediaTypeOf({ 'content-type': page.contentType });
   if (!member || !mayBePdf(type) || !isPdf(type, page.body)) return page;
   const { convert } = await import('./convert.js');
-  const pdf = await convert(entry.request, Promise.resolve(member), { forms: ['text', 'markdown'] });
+  const pdf = await convert(entry.request, member, { forms: ['text', 'markdown'] });
   return toStoredPage(entry, member, { pdf });
 }

@@ -54,7 +54,8 @@ async function search(
 ): Promise<{ entry?: Entry; refusal?: Failure }> {
   const policy = { rules: new Rules(settings), settings };
   let nearest: { entry: Entry; refusal: Failure } | undefined;
-  for await (const entries of batchesOf(source, { signal })) {
+  const wanted = (entry: Entry): boolean => entry.request.url === url || namesUrl(entry, url);
+  for await (const entries of batchesOf(source, { wanted, signal })) {
     for (const entry of entries) {
       if (entry.request.url === url) return { entry };
       const refusal = entry.request.depth < (nearest?.entry.request.depth ?? Infinity) && refusalOn(policy, entry, url);
@@ -63,6 +64,13 @@ async function search(
   }
   return nearest ?? {};
 }
+
+const namesUrl = ({ result }: Entry, url: string): boolean =>
+  Boolean(
+    result?.location === url ||
+      result?.links?.includes(url) ||
+      result?.enqueued?.some((request) => request.url === url),
+  );
 
 function refusalOn(policy: LinkPolicy, { request, result }: Entry, url: string): Failure | undefined {
   if (result?.location === url) return judgeRedirect(policy, result, request).refusal;

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { ConsoleHost } from '../../local/serve/host.js';
 import type { CrawlStatus } from '../../model/status.js';
-import { type Linking, LinkingContext, originIn } from '../parts/text.js';
+import { type LinkStyle, LinkStyleContext, originIn } from '../parts/text.js';
 import { Audit } from '../sections/audit.js';
 import { Links } from '../sections/links.js';
 import { Heading, nameOf } from '../sections/summary.js';
@@ -55,7 +55,7 @@ export function CrawlScreen({ host, id, screen, query }: CrawlProps): VNode {
   const crawl = useResource<CrawlStatus>(crawlPath(id), ({ state }) => POLL_MS[state === 'running' ? state : 'ended']);
   const rate = useLiveRate(crawl.value);
   useTitle(crawl.value && nameOf(crawl.value));
-  const linking: Linking = {
+  const linkStyle: LinkStyle = {
     home: originIn(crawl.value?.seeds[0]),
     pageHref: (url, key) => crawlHref(id, 'page', { url, key }),
     pagesHref: (filter) => crawlHref(id, 'pages', filter),
@@ -78,9 +78,17 @@ export function CrawlScreen({ host, id, screen, query }: CrawlProps): VNode {
       case 'changes':
         return <Changes status={status} query={query} />;
       case 'links':
-        return <WithFindings status={status}>{(found) => <Links status={status} findings={found} />}</WithFindings>;
+        return (
+          <WithFindings status={status} part="links">
+            {(found) => <Links status={status} findings={found} />}
+          </WithFindings>
+        );
       case 'audit':
-        return <WithFindings status={status}>{(found) => <Audit findings={found} />}</WithFindings>;
+        return (
+          <WithFindings status={status} part="audit">
+            {(found) => <Audit findings={found} />}
+          </WithFindings>
+        );
       case 'export':
         return <Export id={id} />;
       case 'resume':
@@ -91,7 +99,7 @@ export function CrawlScreen({ host, id, screen, query }: CrawlProps): VNode {
   }
 
   return (
-    <LinkingContext.Provider value={linking}>
+    <LinkStyleContext.Provider value={linkStyle}>
       <Loaded resource={crawl}>
         {(status) => (
           <>
@@ -103,6 +111,6 @@ export function CrawlScreen({ host, id, screen, query }: CrawlProps): VNode {
           </>
         )}
       </Loaded>
-    </LinkingContext.Provider>
+    </LinkStyleContext.Provider>
   );
 }

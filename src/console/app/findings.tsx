@@ -15,18 +15,28 @@ export const recordsIn = ({ counts }: CrawlStatus): number => sum(Object.values(
 /** A larger crawl is read through only for someone who asks. */
 export const isSmall = (status: CrawlStatus): boolean => recordsIn(status) <= 25_000;
 
-/** The server reads every record once for each `version`. Until it is done, it answers with how far it is. */
-export function useFindings(id: string, version: string | undefined): Resource<FindingsReply> {
-  const path = version && withQuery(`console/${crawlPath(id, '/findings')}`, { version });
-  return useResource<FindingsReply>(path, ({ findings }) => (findings ? undefined : 0));
+/** The server walks the crawl once for each part and `version`. Until it is done, it answers with how far it is. */
+export function useFindings<Part extends keyof Findings>(
+  id: string,
+  part: Part,
+  version: string | undefined,
+): Resource<FindingsReply<Part>> {
+  const path = version && withQuery(`console/${crawlPath(id, `/${part}`)}`, { version });
+  return useResource<FindingsReply<Part>>(path, ({ findings }) => (findings ? undefined : 0));
 }
 
-export function WithFindings(props: { status: CrawlStatus; children(findings: Findings): VNode }): VNode {
-  const { status } = props;
+interface FindingsProps<Part extends keyof Findings> {
+  status: CrawlStatus;
+  part: Part;
+  children(findings: Findings[Part]): VNode;
+}
+
+export function WithFindings<Part extends keyof Findings>(props: FindingsProps<Part>): VNode {
+  const { status, part } = props;
   const [askedAt, setAskedAt] = useState(Date.now);
   const records = recordsIn(status);
   return (
-    <Loaded resource={useFindings(status.id, status.endedAt ?? String(askedAt))}>
+    <Loaded resource={useFindings(status.id, part, status.endedAt ?? String(askedAt))}>
       {({ findings, read }) =>
         findings ? (
           <>

@@ -8,14 +8,16 @@ import { isSmall, useFindings } from './findings.js';
 
 export function Overview(props: { host: ConsoleHost; status: CrawlStatus; liveRate?: Rate }): VNode {
   const { host, status, liveRate } = props;
-  const { findings } = useFindings(status.id, isSmall(status) ? status.endedAt : undefined).value ?? {};
+  const version = isSmall(status) ? status.endedAt : undefined;
+  const links = useFindings(status.id, 'links', version).value?.findings;
+  const audit = useFindings(status.id, 'audit', version).value?.findings;
   const whereabouts = whereaboutsAt(host, status.id, new URL('.', location.href).href);
   return (
     <>
-      <Damage files={findings?.damaged ?? []} />
+      <Damage files={links?.damaged ?? []} />
       <Notices status={status} whereabouts={whereabouts} isLive />
-      <Totals status={status} brokenLinks={findings?.faults.count} rate={liveRate?.pagesPerSecond.at(-1)} />
-      <Progress status={status} rate={liveRate ?? findings?.rate} />
+      <Totals status={status} brokenLinks={links?.faults.count} rate={liveRate?.pagesPerSecond.at(-1)} />
+      <Progress status={status} rate={liveRate ?? audit?.rate} />
       <Settings status={status} />
     </>
   );

@@ -7,7 +7,7 @@ import { number, readableUrl } from '../../results/figures.js';
 export type Tone = 'good' | 'warn' | 'bad' | 'live' | 'plain';
 
 /** How the report and the console differ in where their links lead. */
-export interface Linking {
+export interface LinkStyle {
   /** URLs at this origin are shown as paths. */
   home?: string;
   /** The address of a stored page. Without it, a URL leads to its site. */
@@ -16,7 +16,7 @@ export interface Linking {
   pagesHref?(filter: Record<string, string>): string;
 }
 
-export const LinkingContext = createContext<Linking>({});
+export const LinkStyleContext = createContext<LinkStyle>({});
 
 export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -27,7 +27,7 @@ export const shortUrl = (url = ''): string => readableUrl(url.replace(/^https?:\
 
 /** A redirect may name any scheme, `javascript:` too, so only web URLs become links. */
 export function Url({ url, pageKey }: { url: string; pageKey?: string }): VNode {
-  const { home, pageHref } = useContext(LinkingContext);
+  const { home, pageHref } = useContext(LinkStyleContext);
   const origin = originIn(url);
   const isPath = origin !== undefined && origin === home && url !== `${home}/`;
   const text = <bdi dir="ltr">{readableUrl(isPath ? url.slice(origin.length) : url)}</bdi>;
@@ -49,7 +49,7 @@ export const Quoted = ({ text }: { text?: string }): VNode | null =>
 
 /** In the console, a link to the pages that a figure counts. */
 export function Filtered({ by, children }: { by?: Record<string, string>; children: ComponentChildren }): VNode {
-  const { pagesHref } = useContext(LinkingContext);
+  const { pagesHref } = useContext(LinkStyleContext);
   return pagesHref && by ? <a href={pagesHref(by)}>{children}</a> : <span>{children}</span>;
 }
 

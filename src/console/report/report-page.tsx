@@ -7,7 +7,7 @@ import type { Report } from '../../results/report/report.js';
 import { matcher, searchTextOf } from '../../results/search.js';
 import { Card, Logo } from '../parts/layout.js';
 import { SearchBox } from '../parts/search-box.js';
-import { LinkingContext, ofAll, originIn } from '../parts/text.js';
+import { LinkStyleContext, ofAll, originIn } from '../parts/text.js';
 import { Audit } from '../sections/audit.js';
 import { ChangeCounts, ChangeTable, changeCount, Diff } from '../sections/changes.js';
 import { Links } from '../sections/links.js';
@@ -73,10 +73,10 @@ export function ReportPage({ report }: { report: Report }): VNode {
     setQuery(q);
     history.replaceState(null, '', `?${new URLSearchParams({ q })}`);
   }
-  const linking = useMemo(() => ({ home: originIn(report.status.seeds[0]) }), []);
+  const linkStyle = useMemo(() => ({ home: originIn(report.status.seeds[0]) }), []);
   const sections = useMemo(() => <Sections report={report} />, []);
   return (
-    <LinkingContext.Provider value={linking}>
+    <LinkStyleContext.Provider value={linkStyle}>
       <header class="bar">
         <span class="brand">
           <Logo /> Ripplecrawl report
@@ -97,6 +97,6 @@ export function ReportPage({ report }: { report: Report }): VNode {
         </div>
         <Pages pages={report.pages} query={query} />
       </main>
-    </LinkingContext.Provider>
+    </LinkStyleContext.Provider>
   );
 }

@@ -3,7 +3,7 @@ import type { CrawlStatus } from '../../model/status.js';
 import type { Fault, Hop, RedirectChain, Referrer } from '../../results/check/faults.js';
 import { counted, readableUrl } from '../../results/figures.js';
 import { gapsOf } from '../../results/outcome.js';
-import type { Findings } from '../../results/report/findings.js';
+import type { LinkFindings } from '../../results/report/findings.js';
 import { Card } from '../parts/layout.js';
 import { type Column, Table } from '../parts/table.js';
 import { Badge, FirstAndMore, ofAll, Sentence, type Tone, toneOfStatus, Url } from '../parts/text.js';
@@ -81,7 +81,7 @@ const CHAIN_COLUMNS: Column<RedirectChain>[] = [
   { name: 'End', kind: 'word', cell: ({ end }) => <Badge tone={CHAIN_ENDS[end][1]}>{CHAIN_ENDS[end][0]}</Badge> },
 ];
 
-export function Links({ status, findings }: { status: CrawlStatus; findings: Findings }): VNode {
+export function Links({ status, findings }: { status: CrawlStatus; findings: LinkFindings }): VNode {
   const { faults, chains, unchecked } = findings;
   const { fetched } = status.counts;
   const isAtTop = (cause: string): boolean => gapsOf(status).some((gap) => gap.cause === cause);
@@ -98,7 +98,8 @@ export function Links({ status, findings }: { status: CrawlStatus; findings: Fin
             </li>
           ))}
           <li>
-            Missing anchors {!status.options.checkAssets && 'and assets '}are found by <code>ripplecrawl check</code>.
+            Anchors {!status.options.checkAssets && 'and assets '}were not looked at. <code>ripplecrawl check</code>{' '}
+            does that.
           </li>
         </ul>
       </Card>

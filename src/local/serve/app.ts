@@ -41,9 +41,11 @@ export function createConsoleApp({ host, api, sourceOf }: Served): ConsoleApp {
   app.get('/healthz', ({ json }) => json({ status: 'ok' }));
   app.get('/console/host', ({ json }) => json(host));
 
-  app.get('/console/crawls/:id/findings', async ({ req }) =>
-    Response.json(await findings.get(`${req.param('id')} ${req.query('version')}`, await sourceOf(req))),
-  );
+  for (const part of ['links', 'audit'] as const) {
+    app.get(`/console/crawls/:id/${part}`, async ({ req }) =>
+      Response.json(await findings.get(part, `${req.param('id')} ${req.query('version')}`, await sourceOf(req))),
+    );
+  }
   app.get('/console/crawls/:id/report', async ({ req }) => {
     const whereabouts = whereaboutsAt(host, req.param('id'), new URL(req.url).origin);
     const report = await reportOf(await sourceOf(req), { whereabouts, signal: req.raw.signal });

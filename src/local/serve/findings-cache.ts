@@ -1,30 +1,37 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { type Findings, findingsOf } from '../../results/report/findings.js';
-import type { CrawlSource } from '../../results/source.js';
+import { auditOf, type Findings, linkFindingsOf } from '../../results/report/findings.js';
+import type { CrawlSource, WalkOptions } from '../../results/source.js';
 
-export interface FindingsReply {
+export interface FindingsReply<Part extends keyof Findings = keyof Findings> {
   /** How many records have been read. */
   read: number;
   /** Absent until all have been. */
-  findings?: Findings;
+  findings?: Findings[Part];
 }
 
 interface Walk {
   read: number;
-  findings: Promise<Findings>;
+  findings: Promise<Findings[keyof Findings]>;
   controller: AbortController;
 }
 
-const KEPT = 8;
+const FINDERS: { [Part in keyof Findings]: (source: CrawlSource, options: WalkOptions) => Promise<Findings[Part]> } = {
+  links: async (source, options) => linkFindingsOf(source, await source.status(), options),
+  audit: auditOf,
+};
+
+const KEPT = 16;
 const PATIENCE_MS = 500;
 
 /** A large crawl takes longer to read than a call may last, so its walk goes on between calls, and is shared. */
 export class FindingsCache {
   readonly #walks = new LRUCache<string, Walk>({ max: KEPT, dispose: ({ controller }) => controller.abort() });
 
-  async get(key: string, source: CrawlSource): Promise<FindingsReply> {
-    const walk = this.#walks.get(key) ?? this.#begin(key, source);
+  /** `version` names the crawl, and the state of it that is wanted. */
+  async get(part: keyof Findings, version: string, source: CrawlSource): Promise<FindingsReply> {
+    const key = `${part} ${version}`;
+    const walk = this.#walks.get(key) ?? this.#begin(key, part, source);
     try {
       const findings = await Promise.race([walk.findings, sleep(PATIENCE_MS, undefined)]);
       return { read: walk.read, findings };
@@ -41,14 +48,12 @@ export class FindingsCache {
     await Promise.allSettled(walks.map(({ findings }) => findings));
   }
 
-  #begin(key: string, source: CrawlSource): Walk {
+  #begin(key: string, part: keyof Findings, source: CrawlSource): Walk {
     const controller = new AbortController();
-    function onBatch({ length }: unknown[]): void {
-      walk.read += length;
+    function onRead(count: number): void {
+      walk.read += count;
     }
-    const findings = source
-      .status()
-      .then((status) => findingsOf(source, status, { signal: controller.signal, onBatch }));
+    const findings = FINDERS[part](source, { signal: controller.signal, onRead });
     const walk: Walk = { read: 0, findings, controller };
     this.#walks.set(key, walk);
     return walk;

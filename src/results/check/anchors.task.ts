@@ -5,7 +5,8 @@ import { defineTask } from '../../page/pool.js';
 import { linkOf } from '../../page/scan.js';
 import { isShell } from '../../page/shell.js';
 import { TagScanner } from '../../page/tag-scanner.js';
-import { contentOf, linkLocator, type PackedPage } from './page-links.js';
+import { contentIn } from '../unpack.js';
+import { linkLocator, type PackedPage, type PageReading } from './page-links.js';
 
 export interface PageAnchors {
   /** What a fragment may name. Absent if the source cannot tell: the page is a shell for scripts, or only forwards. */
@@ -26,8 +27,9 @@ const scanner = new TagScanner(['base', 'meta'], /(?:id|name)\s*=|#/);
 export const hasAnchor = (ids: Set<string>, fragment: string): boolean =>
   ids.has(fragment) || ids.has(percentDecode(fragment));
 
-function readAnchors(page: PackedPage & { isRedirect: boolean; looksForAssets: boolean }): PageAnchors {
-  const content = contentOf(page);
+function readAnchors(page: PackedPage & { isRedirect: boolean; looksForAssets: boolean }): PageReading<PageAnchors> {
+  const content = contentIn(page.member);
+  if (!content) return { isDamaged: true };
   const fragments = new Map<string, Set<string>>();
   if (page.isRedirect) return { fragments, replacesFragment: headerOf(content.headers, 'location')?.includes('#') };
   if (!content.isHtml) return { fragments };

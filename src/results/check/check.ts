@@ -1,28 +1,33 @@
 import pMap from 'p-map';
 import type { CrawlStatus } from '../../model/status.js';
 import { POOL_CONCURRENCY } from '../../page/pool.js';
-import { batchesOf, type CrawlSource, type Entry } from '../source.js';
-import { withMembers } from '../stored-page.js';
+import { memberReader } from '../bodies.js';
+import { batchesOf, type CrawlSource, type Entry, throwIfDamaged } from '../source.js';
 import { SOMEWHERE } from '../whereabouts.js';
 import { AnchorIndex } from './anchor-index.js';
-import { anchorsOf } from './anchors.task.js';
+import { anchorsOf, type PageAnchors } from './anchors.task.js';
 import { Coverage } from './coverage.js';
 import { FaultList } from './fault-list.js';
 import type { CheckOptions, CheckResult } from './faults.js';
-import type { PackedPage } from './page-links.js';
+import type { PackedPage, PageReading } from './page-links.js';
 import { Redirects } from './redirects.js';
-import { linksTo } from './referrers.task.js';
+import { type FoundLinks, linksTo } from './referrers.task.js';
 import { kindOf, verdictOn } from './verdict.js';
 
 /** Finds the broken pages, assets, anchors and outside links of a stored crawl. It makes no request. */
 export async function checkCrawl(source: CrawlSource, options: CheckOptions = {}): Promise<CheckResult> {
   const checker = new Checker(source, await source.status(), options);
-  for await (const entries of batchesOf(source)) await checker.add(entries);
-  return checker.result();
+  const { damaged } = checker;
+  for await (const entries of batchesOf(source, { damaged, signal: options.signal })) await checker.add(entries);
+  const result = await checker.result();
+  throwIfDamaged(damaged);
+  return result;
 }
 
 /** For a caller who walks the crawl anyway: `add` each batch, and then ask for the `result`. */
 export class Checker {
+  /** The crawl's files that could not be read. */
+  readonly damaged = new Set<string>();
   readonly #checked = { page: 0, asset: 0, external: 0 };
   readonly #redirects = new Redirects();
   readonly #anchors = new AnchorIndex();
@@ -38,8 +43,13 @@ export class Checker {
     this.#coverage = new Coverage(source, status);
   }
 
+  /** Where anchors are not looked for, the other entries add only to the counts in `checked`. */
+  isOfNote({ request, result }: Entry): boolean {
+    const { maxDepth = Infinity } = this.status.options;
+    return result?.state !== 'fetched' || Boolean(result.location || result.unfollowed) || request.depth >= maxDepth;
+  }
+
   async add(entries: Entry[]): Promise<void> {
-    this.options.signal?.throwIfAborted();
     for (const entry of entries) {
       const verdict = verdictOn(entry);
       if (verdict === 'broken') this.#faults.addBroken(entry);
@@ -51,13 +61,14 @@ export class Checker {
     const pages = entries.filter(
       ({ request, result }) => request.key === undefined && (result?.state === 'fetched' || result?.location),
     );
-    await this.#forEachBody(pages, async ({ request, result }, page) => {
-      if (!page) return;
-      const looksForAssets = !this.status.options.checkAssets && !this.#coverage.hasAssets;
-      const anchors = await anchorsOf({ ...page, isRedirect: result?.state !== 'fetched', looksForAssets });
+    const looksForAssets = !this.status.options.checkAssets && !this.#coverage.hasAssets;
+    const readings = await this.#readBodies<PageAnchors>(pages, (page, { result }) =>
+      anchorsOf({ ...page, isRedirect: result?.state !== 'fetched', looksForAssets }),
+    );
+    for (const [{ request }, anchors] of readings) {
       this.#anchors.add(request.url, anchors);
       if (anchors.hasAssets) this.#coverage.hasAssets = true;
-    });
+    }
   }
 
   async result(): Promise<CheckResult> {
@@ -77,29 +88,43 @@ export class Checker {
 
   /** A page is stored before its links turn out to be broken. Only the bodies of pages that have such links are read. */
   async #walkAgain(): Promise<void> {
-    for await (const entries of batchesOf(this.source)) {
-      this.options.signal?.throwIfAborted();
+    const { source, damaged, options } = this;
+    const isWanted = (entry: Entry): boolean => this.#redirects.isTarget(entry) || this.#faults.isReferrer(entry);
+    for await (const entries of batchesOf(source, { wanted: isWanted, damaged, signal: options.signal })) {
       const wantedOn = new Map<Entry, Set<string>>();
       for (const entry of entries) {
         this.#redirects.addIfTarget(entry);
         const wanted = this.#faults.countPage(entry);
         if (wanted.size > 0) wantedOn.set(entry, wanted);
       }
-      await this.#forEachBody([...wantedOn.keys()], async (entry, page) => {
+      const found = await this.#readBodies<FoundLinks>([...wantedOn.keys()], (page, entry) => {
         const wanted = wantedOn.get(entry) ?? new Set();
         const withAssets = this.status.options.images || (entry.result?.assets ?? []).some((url) => wanted.has(url));
-        const found = page && (await linksTo({ ...page, wanted, withAssets }));
-        this.#faults.addReferrers(entry.request.url, wanted, found?.links ?? []);
+        return linksTo({ ...page, wanted, withAssets });
       });
+      for (const [entry, wanted] of wantedOn) {
+        this.#faults.addReferrers(entry.request.url, wanted, found.get(entry)?.links ?? []);
+      }
     }
   }
 
-  async #forEachBody(entries: Entry[], read: (entry: Entry, page?: PackedPage) => Promise<void>): Promise<void> {
+  /** Runs a task on the body of each entry, on the pool. It has no reading of one whose body is absent or damaged. */
+  async #readBodies<T extends object>(
+    entries: Entry[],
+    task: (page: PackedPage, entry: Entry) => Promise<PageReading<T>>,
+  ): Promise<Map<Entry, T>> {
     const { dropParams } = this.status.options;
-    await pMap(
-      withMembers(this.source, entries),
-      ([entry, member]) => read(entry, member && { url: entry.request.url, member, dropParams }),
-      { concurrency: POOL_CONCURRENCY },
-    );
+    const read = memberReader(this.source, entries);
+    const readings = new Map<Entry, T>();
+    const readBody = async (entry: Entry): Promise<void> => {
+      const place = entry.result?.warc;
+      if (!place) return;
+      const member = await read(place);
+      const reading = member && (await task({ url: entry.request.url, member, dropParams }, entry));
+      if (reading && !('isDamaged' in reading)) readings.set(entry, reading);
+      else this.damaged.add(place.blob);
+    };
+    await pMap(entries, readBody, { concurrency: POOL_CONCURRENCY });
+    return readings;
   }
 }

@@ -56,17 +56,24 @@ export class FaultList {
     if (!fault) return;
     const href = `${url}#${fragment}`;
     this.#arrivals.set(href, { fault, via: via.length > 0 ? via.map(this.redirects.hopAt) : undefined });
-    for (const page of pages) this.#anchorLinks.get(page)?.push(href) ?? this.#anchorLinks.set(page, [href]);
+    for (const page of pages) {
+      const links = this.#anchorLinks.get(page) ?? [];
+      links.push(href);
+      this.#anchorLinks.set(page, links);
+    }
+  }
+
+  /** Whether a page has a link that leads to a fault. */
+  isReferrer(entry: Entry): boolean {
+    return this.#linksOf(entry).some((href) => this.#arrivals.has(href));
   }
 
   /** Counts a page for each fault that it leads to, and returns those of its links that are to be listed. */
-  countPage({ request, result }: Entry): Set<string> {
-    const { links = [], assets = [], enqueued = [] } = result ?? {};
+  countPage(entry: Entry): Set<string> {
     const { maxReferrers = Infinity } = this.limits;
-    const anchors = request.key === undefined ? (this.#anchorLinks.get(request.url) ?? []) : [];
     const counted = new Set<Fault>();
     const wanted = new Set<string>();
-    for (const href of links.concat(assets, enqueued.map(keyOf), anchors)) {
+    for (const href of this.#linksOf(entry)) {
       const fault = this.#arrivals.get(href)?.fault;
       if (!fault) continue;
       if (!counted.has(fault)) fault.pageCount++;
@@ -95,6 +102,12 @@ export class FaultList {
     const faults = [...this.#faults.values()];
     for (const { from } of faults) from.sort((a, b) => compare(a.page, b.page));
     return faults.sort((a, b) => FAULT_KINDS.indexOf(a.kind) - FAULT_KINDS.indexOf(b.kind) || compare(a.url, b.url));
+  }
+
+  #linksOf({ request, result }: Entry): string[] {
+    const { links = [], assets = [], enqueued = [] } = result ?? {};
+    const anchors = request.key === undefined ? (this.#anchorLinks.get(request.url) ?? []) : [];
+    return links.concat(assets, enqueued.map(keyOf), anchors);
   }
 
   #open(key: string, facts: Omit<Fault, 'from' | 'pageCount'>): Fault | undefined {

@@ -1,8 +1,7 @@
 import { LIMITS } from '../../model/limits.js';
-import { ResponseContent } from '../../page/content.js';
+import type { ResponseContent } from '../../page/content.js';
 import { LinkResolver } from '../../page/links.js';
 import { paramDropper } from '../../policy/drop-params.js';
-import { unpackResponse } from '../../storage/warc.js';
 
 /** A page as it is sent to a thread. */
 export interface PackedPage {
@@ -12,6 +11,9 @@ export interface PackedPage {
   dropParams?: string[];
 }
 
+/** What a task makes of a page. */
+export type PageReading<T> = T | { isDamaged: true };
+
 /** Where a link points. */
 export interface LinkTarget {
   /** As the crawl knows it. */
@@ -19,11 +21,6 @@ export interface LinkTarget {
   /** With the link's fragment. */
   href: string;
   fragment: string;
-}
-
-export function contentOf({ member }: PackedPage): ResponseContent {
-  const { headers, body } = unpackResponse(member);
-  return new ResponseContent(headers, body);
 }
 
 /** Returns the function that resolves a page's links as the crawl did, but keeps their fragments. */

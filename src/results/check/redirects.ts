@@ -23,9 +23,13 @@ export class Redirects {
     this.#noteAnswer(entry);
   }
 
-  /** For each entry of the second walk. */
+  isTarget({ request }: Entry): boolean {
+    return request.key === undefined && this.#targets.has(request.url);
+  }
+
+  /** For the entries of the second walk. */
   addIfTarget(entry: Entry): void {
-    if (entry.request.key === undefined && this.#targets.has(entry.request.url)) this.#noteAnswer(entry);
+    if (this.isTarget(entry)) this.#noteAnswer(entry);
   }
 
   /** The URLs that a browser asks for, `start` first. A loop ends with the URL that comes again. */

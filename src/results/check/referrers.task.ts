@@ -3,11 +3,16 @@ import { defineTask } from '../../page/pool.js';
 import { LINK_TAGS, linkOf } from '../../page/scan.js';
 import { type Tag, TagScanner } from '../../page/tag-scanner.js';
 import { visibleText } from '../../page/text.js';
-import { contentOf, type LinkTarget, linkLocator, type PackedPage } from './page-links.js';
+import { contentIn } from '../unpack.js';
+import { type LinkTarget, linkLocator, type PackedPage, type PageReading } from './page-links.js';
 
 export interface FoundLink extends LinkTarget {
   written: string;
   text: string;
+}
+
+export interface FoundLinks {
+  links: FoundLink[];
 }
 
 const LONGEST_TEXT = 200;
@@ -24,14 +29,15 @@ interface LinkSearch extends PackedPage {
 }
 
 /** Finds the links of a page or style sheet that lead to the wanted URLs. A link that stands twice alike comes once. */
-function findLinks(page: LinkSearch): { links: FoundLink[] } {
-  const content = contentOf(page);
+function findLinks(page: LinkSearch): PageReading<FoundLinks> {
+  const content = contentIn(page.member);
+  if (!content) return { isDamaged: true };
   const links = new Map<string, FoundLink>();
-  function keepIfWanted(written: string, target: LinkTarget | undefined, tag?: Tag): void {
+  const keepIfWanted = (written: string, target: LinkTarget | undefined, tag?: Tag): void => {
     if (!target || !(page.wanted.has(target.url) || page.wanted.has(target.href))) return;
     const text = tag ? textOf(tag, content.html) : '';
     links.set(`${text}\n${written}`, { ...target, written, text });
-  }
+  };
 
   const tags: Tag[] = [];
   if (content.isHtml) scanner.scan(content.html, content.isXhtml, (tag) => tags.push(tag));

@@ -1,5 +1,5 @@
 import { writeTo } from '../destination.js';
-import type { CrawlSource } from '../source.js';
+import { type CrawlSource, throwIfDamaged } from '../source.js';
 import { encode } from './encode.js';
 import { toPlan } from './endings.js';
 import { folderWriter } from './folder.js';
@@ -19,6 +19,6 @@ export async function exportCrawl(source: CrawlSource, options: ExportOptions): 
     const write = await folderWriter(to);
     for await (const file of (await import('./page-files.js')).pageFiles(selection, plan.format)) await write(file);
   }
-  selection.throwIfDamaged();
+  throwIfDamaged(selection.damaged);
   return selection.totals;
 }

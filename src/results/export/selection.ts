@@ -1,12 +1,9 @@
 import { pMapIterable } from 'p-map';
-import { DamagedCrawlError } from '../../model/errors.js';
 import { POOL_CONCURRENCY } from '../../page/pool.js';
-import type { WarcLocation } from '../../storage/lines.js';
+import { type MemberReader, memberReader } from '../bodies.js';
 import { type Converted, convert } from '../convert.js';
 import type { Conversion } from '../convert.task.js';
-import type { CrawlSource, Entry } from '../source.js';
-import { walk } from '../source.js';
-import { memberReader, placesOf } from '../stored-page.js';
+import { type CrawlSource, type Entry, walk } from '../source.js';
 import { filterOf } from './filters.js';
 import type { ExportOptions, ExportRequest } from './options.js';
 
@@ -81,11 +78,6 @@ export class Selection {
     }
   }
 
-  /** For when all that could be read has been written. */
-  throwIfDamaged(): void {
-    if (this.damaged.size > 0) throw new DamagedCrawlError([...this.damaged]);
-  }
-
   #noteFault({ request, result, forms: { fault, isDamaged } }: SelectedPage): void {
     if (result?.warc && isDamaged) this.damaged.add(result.warc.blob);
     else if (fault !== undefined) {
@@ -97,7 +89,9 @@ export class Selection {
   async *#batches(isWanted?: (entry: Entry) => boolean): AsyncGenerator<SelectedPage[]> {
     const passes = await filterOf(this.source, this.options);
     const { from = { index: 0 }, isTimeUp } = this.stretch ?? {};
-    for await (const { entries, cursor, next, damaged } of walk(this.source, from.cursor)) {
+    // A stretch's positions count all the entries of a batch.
+    const wanted = this.stretch ? undefined : passes;
+    for await (const { entries, cursor, next, damaged } of walk(this.source, from.cursor, wanted)) {
       this.options.signal?.throwIfAborted();
       for (const file of damaged ?? []) this.damaged.add(file);
       const first = cursor === from.cursor ? from.index : 0;
@@ -117,7 +111,7 @@ export class Selection {
       withReaders(this.source, this.#batches(isWanted)),
       async ({ page, read }) => {
         const place = page.result?.warc;
-        return [place ? { ...page, forms: await convert(page.request, read(place), conversion) } : page];
+        return [place ? { ...page, forms: await convert(page.request, await read(place), conversion) } : page];
       },
       { concurrency: POOL_CONCURRENCY, backpressure: 2 * POOL_CONCURRENCY },
     );
@@ -127,9 +121,9 @@ export class Selection {
 async function* withReaders(
   source: CrawlSource,
   batches: AsyncIterable<SelectedPage[]>,
-): AsyncGenerator<{ page: SelectedPage; read(place: WarcLocation): Promise<Buffer> }> {
+): AsyncGenerator<{ page: SelectedPage; read: MemberReader }> {
   for await (const pages of batches) {
-    const read = memberReader(source, placesOf(pages));
+    const read = memberReader(source, pages);
     for (const page of pages) yield { page, read };
   }
 }

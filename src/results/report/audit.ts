@@ -55,7 +55,11 @@ export class Auditor {
   readonly #bodies = new Groups();
   #fetched = 0;
 
-  add(entry: Entry): void {
+  add(entries: Entry[]): void {
+    for (const entry of entries) this.#addOne(entry);
+  }
+
+  #addOne(entry: Entry): void {
     const { result } = entry;
     if (result?.status) count(this.#statuses, result.status);
     if (result?.state !== 'fetched') return;

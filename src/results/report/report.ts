@@ -1,19 +1,19 @@
 import { reportHtml } from '#console/html.js';
-import { DamagedCrawlError } from '../../model/errors.js';
 import type { CrawlStatus } from '../../model/status.js';
-import { changesOf, type PageChange, withDiff } from '../changes.js';
+import { LISTED_CHANGES, type PageChange, toPageChange, withDiff } from '../changes.js';
 import { type Destination, writeTo } from '../destination.js';
-import type { CrawlSource, Entry } from '../source.js';
+import { Selection } from '../export/selection.js';
+import { type CrawlSource, type Entry, throwIfDamaged } from '../source.js';
 import { SOMEWHERE, type Whereabouts } from '../whereabouts.js';
-import { type Findings, findingsOf } from './findings.js';
-import { IntactPart } from './intact-part.js';
+import { Auditor, type AuditResult } from './audit.js';
+import { type LinkFindings, linkFindingsOf } from './findings.js';
 import { type ListedPage, REPORT_LIMITS, type Sample, shortTitle, toListed } from './listing.js';
 
 /** All that a report shows. src/console/report turns it into a page. */
 export interface Report {
   status: CrawlStatus;
   whereabouts: Whereabouts;
-  findings: Findings;
+  findings: LinkFindings & AuditResult;
   changes: PageChange[];
   pages: Sample<ListedPage>;
 }
@@ -33,30 +33,31 @@ export async function writeReport(source: CrawlSource, to: Destination, options:
     yield* reportHtml(report);
   }
   await writeTo(to, text(), options.signal);
-  if (damaged.length > 0) throw new DamagedCrawlError(damaged);
+  throwIfDamaged(damaged);
 }
 
 export async function reportOf(source: CrawlSource, options: ReportOptions): Promise<Report> {
   const { whereabouts = SOMEWHERE, signal } = options;
   const status = await source.status();
   const pages: Report['pages'] = { first: [], count: 0 };
+  const auditor = new Auditor();
   function onBatch(entries: Entry[]): void {
+    auditor.add(entries);
     for (const entry of entries) if (pages.count++ < REPORT_LIMITS.pages) pages.first.push(toListed(entry));
   }
-  const findings = await findingsOf(source, status, { whereabouts, signal, onBatch });
-  const changes = status.changes ? await firstChanges(new IntactPart(source), signal) : [];
-  return { status, whereabouts, findings, changes, pages };
+  const links = await linkFindingsOf(source, status, { whereabouts, signal, onBatch });
+  const damaged = new Set(links.damaged);
+  const changes = status.changes ? await firstChanges(source, damaged, signal) : [];
+  return { status, whereabouts, findings: { ...links, ...auditor.result(), damaged: [...damaged] }, changes, pages };
 }
 
-async function firstChanges(source: CrawlSource, signal?: AbortSignal): Promise<PageChange[]> {
+async function firstChanges(source: CrawlSource, damaged: Set<string>, signal?: AbortSignal): Promise<PageChange[]> {
   const changes: PageChange[] = [];
   let diffs = 0;
-  for await (const change of changesOf(source)) {
-    signal?.throwIfAborted();
-    const entry =
-      change.change === 'changed' && diffs++ < REPORT_LIMITS.diffs && (await source.find(change.key ?? change.url));
-    const { diff, ...rest } = entry ? await withDiff(source, entry) : change;
-    changes.push({ ...rest, title: shortTitle(change.title), diff: diff && firstLines(diff) });
+  for await (const entry of new Selection(source, { change: LISTED_CHANGES, signal }).pages()) {
+    const hasDiff = entry.result?.change === 'changed' && diffs++ < REPORT_LIMITS.diffs;
+    const { title, diff, ...rest } = hasDiff ? await withDiff(source, entry, damaged) : toPageChange(entry);
+    changes.push({ ...rest, title: shortTitle(title), diff: diff && firstLines(diff) });
     if (changes.length === REPORT_LIMITS.changes) break;
   }
   return changes;
