@@ -1,4 +1,5 @@
 import { Cookie, CookieJar, MemoryCookieStore } from 'tough-cookie';
+import { valuesOf } from '../model/headers.js';
 import { domainOf, hostOf } from '../model/url.js';
 
 /** What browsers keep of one cookie. */
@@ -46,7 +47,7 @@ export class Cookies {
 
   store(url: string, setCookie: string | string[] | undefined): void {
     if (setCookie === undefined || domainOf(hostOf(url)) !== this.domain) return;
-    for (const text of [setCookie].flat()) {
+    for (const text of valuesOf(setCookie)) {
       const cookie = text.length <= COOKIE_BYTES && this.#open().setCookieSync(text, url, { ignoreError: true });
       if (!cookie) continue;
       const before = this.#cookies.get(nameOf(cookie))?.cookie.value;

@@ -2,10 +2,9 @@ import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import type { RobotsFailure } from '../model/failure.js';
 import { FetchError, toFailure } from '../model/failure.js';
 import { LIMITS } from '../model/limits.js';
+import { isServerTrouble } from '../policy/retries.js';
 import type { Access } from './access.js';
 import type { Requester } from './requester.js';
-
-export type RobotsFetcher = (origin: string, access: Access) => Promise<{ text: string } | RobotsFailure>;
 
 const NONE = { text: '' };
 const limit = { bytes: LIMITS.robotsBytes, truncate: true };
@@ -20,7 +19,7 @@ export async function fetchRobots(
   for (let hop = 0; hop <= LIMITS.robotsRedirects; hop++) {
     try {
       const { status, body, location, retryAfterMs } = await request({ url }, access, { limit });
-      if (status >= 500 || status === 429 || status === 408) {
+      if (isServerTrouble(status)) {
         return { reason: 'robots-unreachable', message: `${url} answers HTTP ${status}`, retry: true, retryAfterMs };
       }
       if (status < 300) return { text: wholeLines(body) };
