@@ -11,8 +11,8 @@ import {
 } from '@aws-sdk/client-dynamodb';
 import pMap from 'p-map';
 import type { Key, Range, Row, Table } from '../storage/ports.js';
+import { chunked, retryRefused } from './batches.js';
 import type { Meter } from './meter.js';
-import { chunked, persist } from './persist.js';
 
 type Item = Record<string, AttributeValue>;
 
@@ -52,7 +52,7 @@ export class DynamoTable implements Table {
       for (const row of reply.Responses?.[this.name]?.map(toRow<T>) ?? []) rows.set(nameOf(row), row);
       return reply.UnprocessedKeys?.[this.name]?.Keys ?? [];
     };
-    await pMap(chunked(keys.map(toKey), KEYS_PER_GET), (batch) => persist('A read', batch, read), BATCHES_AT_ONCE);
+    await pMap(chunked(keys.map(toKey), KEYS_PER_GET), (batch) => retryRefused('A read', batch, read), BATCHES_AT_ONCE);
     return keys.map((key) => rows.get(nameOf(key)));
   }
 
@@ -114,7 +114,7 @@ export class DynamoTable implements Table {
       this.#bill('writeUnits', reply.ConsumedCapacity?.[0]);
       return reply.UnprocessedItems?.[this.name] ?? [];
     };
-    await pMap(chunked(requests, ITEMS_PER_WRITE), (batch) => persist('A write', batch, write), BATCHES_AT_ONCE);
+    await pMap(chunked(requests, ITEMS_PER_WRITE), (batch) => retryRefused('A write', batch, write), BATCHES_AT_ONCE);
   }
 
   #bill(unit: 'readUnits' | 'writeUnits', consumed: ConsumedCapacity | undefined): void {

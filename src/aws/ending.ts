@@ -3,9 +3,9 @@ import { endCrawl } from '../engine/loop/lifecycle.js';
 import { pricedStatus } from '../results/cost.js';
 import { endEventOf } from '../results/end-event.js';
 import { findCrawl } from '../storage/crawls.js';
+import { retryRefused } from './batches.js';
 import { CLIENT_OPTIONS } from './clients.js';
 import { CRAWL_ENDED, EVENT_SOURCE, type Loop } from './config.js';
-import { persist } from './persist.js';
 import type { Stack } from './stack.js';
 
 const client = new EventBridgeClient(CLIENT_OPTIONS);
@@ -20,7 +20,7 @@ export async function announce(stack: Stack, loop: Loop): Promise<void> {
   const status = await pricedStatus(ports, crawl);
   const event = { stack: config.name, ...endEventOf(status), exports: await stack.exports.statuses(loop) };
   const entry = { Source: EVENT_SOURCE, DetailType: CRAWL_ENDED, Detail: JSON.stringify(event) };
-  await persist('The event', [entry], async (Entries) => {
+  await retryRefused('The event', [entry], async (Entries) => {
     const { FailedEntryCount } = await client.send(new PutEventsCommand({ Entries }));
     return FailedEntryCount ? Entries : [];
   });

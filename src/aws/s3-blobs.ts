@@ -10,9 +10,9 @@ import {
 } from '@aws-sdk/client-s3';
 import { getSignedUrl } from '@aws-sdk/s3-request-presigner';
 import type { Blobs, ByteRange } from '../storage/ports.js';
+import { retryRefused } from './batches.js';
 import { KEY_PREFIX } from './config.js';
 import type { Meter } from './meter.js';
-import { persist } from './persist.js';
 
 const LINK_SECONDS = 300;
 
@@ -28,7 +28,7 @@ export class S3Blobs implements Blobs {
 
   async create(name: string, bytes: Buffer): Promise<boolean> {
     let isTaken = false;
-    await persist(`The object ${name}`, [name], async (names) => {
+    await retryRefused(`The object ${name}`, [name], async (names) => {
       this.meter.add('s3Puts');
       try {
         await this.client.send(new PutObjectCommand({ ...this.#object(name), Body: bytes, IfNoneMatch: '*' }));
@@ -71,7 +71,7 @@ export class S3Blobs implements Blobs {
     // Each listing begins with what the last deletion has left.
     for (let hasMore = true; hasMore; ) {
       const { Versions = [], DeleteMarkers = [], IsTruncated = false } = await client.send(list);
-      await persist(`Deleting ${folder}`, [...Versions, ...DeleteMarkers], remove);
+      await retryRefused(`Deleting ${folder}`, [...Versions, ...DeleteMarkers], remove);
       hasMore = IsTruncated;
     }
   }

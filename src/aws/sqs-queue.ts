@@ -1,7 +1,7 @@
 import { GetQueueAttributesCommand, SendMessageBatchCommand, type SQSClient } from '@aws-sdk/client-sqs';
 import type { Queue, TurnMessage } from '../storage/ports.js';
+import { chunked, retryRefused } from './batches.js';
 import type { Meter } from './meter.js';
-import { chunked, persist } from './persist.js';
 
 const MESSAGES_PER_SEND = 10;
 
@@ -20,7 +20,7 @@ export class SqsQueue implements Queue {
       const { Failed = [] } = await this.client.send(new SendMessageBatchCommand({ QueueUrl: this.url, Entries }));
       return Failed.flatMap(({ Id }) => batch[Number(Id)] ?? []);
     };
-    await Promise.all(chunked(messages, MESSAGES_PER_SEND).map((batch) => persist('A message', batch, send)));
+    await Promise.all(chunked(messages, MESSAGES_PER_SEND).map((batch) => retryRefused('A message', batch, send)));
   }
 
   /** Whether turns are waiting for a fetcher. */

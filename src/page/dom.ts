@@ -23,14 +23,14 @@ const PARENTS = new Map([
 
 /**
  * Builds the tree as it is written, and notices whether a browser would build another. The nodes are those of
- * cheerio's version of domhandler: the class fields of the next one make parsing half as slow again on Node 20.
+ * cheerio's version of domhandler: the class fields of the next one make parsing 50% slower on Node 20.
  */
 class TreeBuilder extends DomHandler implements ParserEvents {
   elementCount = 0;
   #hasBody = false;
   #hasStrays = false;
 
-  get needsMending(): boolean {
+  get needsRepair(): boolean {
     return this.#hasStrays || !this.#hasBody;
   }
 
@@ -65,8 +65,8 @@ export function loadDom({ html, isHtml, mediaType }: ResponseContent, baseURI: s
   const xmlMode = !isHtml && mediaType.essence?.endsWith('xml') === true;
   const tree = new TreeBuilder(undefined, { xmlMode });
   parseMarkup(html, tree, { isXml: xmlMode, deepest: Infinity });
-  const mended = tree.needsMending && !xmlMode && loadAsBrowser(html, baseURI, tree.elementCount);
-  return mended || load(tree.root, { baseURI, xml: { xmlMode, encodeEntities: 'utf8' } });
+  const repaired = tree.needsRepair && !xmlMode && loadAsBrowser(html, baseURI, tree.elementCount);
+  return repaired || load(tree.root, { baseURI, xml: { xmlMode, encodeEntities: 'utf8' } });
 }
 
 /**

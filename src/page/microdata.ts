@@ -18,14 +18,14 @@ const MOST_CHARACTERS = 16_000_000;
 /** What each element that is looked at counts for, so that the limit bounds the time as well. */
 const CHARACTERS_PER_ELEMENT = 10;
 
-type Item = Structured['microdata'][number];
+type MicrodataItem = Structured['microdata'][number];
 
 const wordsOf = (list = ''): string[] => list.match(/\S+/g) ?? [];
 const isItem: Test = ({ attributes }) => attributes.itemscope !== undefined;
 const isProperty: Test = ({ attributes }) => wordsOf(attributes.itemprop).length > 0;
 
 /** A page's outermost items, in the shape of JSON-LD. `absolute` resolves a URL. */
-export function microdataOf(root: Element, absolute: (href: string) => string): Item[] {
+export function microdataOf(root: Element, absolute: (href: string) => string): MicrodataItem[] {
   const items: Element[] = [];
   const byId = new Map<string, Element>();
   walk(root, (element) => {
@@ -49,7 +49,7 @@ class ItemReader {
   ) {}
 
   /** `around`: the items that this one is a property of. */
-  read(item: Element, around: Element[]): Item {
+  read(item: Element, around: Element[]): MicrodataItem {
     const { itemtype, itemid } = item.attributes;
     const path = [...around, item];
     const values = new Map<string, Json[]>();

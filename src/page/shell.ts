@@ -1,5 +1,3 @@
-import { type Options, usesBrowser } from '../model/options.js';
-import { toPattern } from '../model/patterns.js';
 import type { ResponseContent } from './content.js';
 import { collapsed } from './markdown/line.js';
 
@@ -24,7 +22,7 @@ const MOUNT_POINT = /<(?:main\b|[a-z]+-|(?:div|section|ul|ol|tbody)\s(?:[^<>]*\s
 const PLACEHOLDER = /^(?:loading|please wait)\b|\b(?:enable|requires?) javascript/i;
 
 /** Text of the page's own, and the tags since the text before it. */
-interface Stretch {
+interface OwnText {
   tags: string;
   text: string;
 }
@@ -36,7 +34,7 @@ interface Stretch {
 export function isShell(content: ResponseContent): boolean {
   if (!content.isHtml) return false;
   const { html } = content;
-  const stretches: Stretch[] = [];
+  const texts: OwnText[] = [];
   let [length, tags] = [0, ''];
   for (let position = 0; position < html.length; ) {
     STEP.lastIndex = position;
@@ -52,23 +50,17 @@ export function isShell(content: ResponseContent): boolean {
       // In bytes, since a script such as Chinese says more with each character.
       length += Buffer.byteLength(text);
       if (length >= LITTLE_TEXT) return false;
-      stretches.push({ tags, text });
+      texts.push({ tags, text });
       tags = '';
     }
   }
-  return (length < NO_TEXT || [...stretches, { tags, text: '' }].some(hasGap)) && PROGRAM.test(html);
+  return (length < NO_TEXT || [...texts, { tags, text: '' }].some(hasGap)) && PROGRAM.test(html);
 }
 
 /** Whether there is an empty element for scripts to fill, or a notice that they will. */
-function hasGap({ tags, text }: Stretch): boolean {
+function hasGap({ tags, text }: OwnText): boolean {
   const mount = tags.search(MOUNT_POINT);
   return (mount >= 0 && tags.includes('</', mount)) || PLACEHOLDER.test(text);
 }
 
-/** Returns the test for whether `render` asks for a browser at a URL, whatever the page holds. */
-export function renderFilter(options: Options): (url: string) => boolean {
-  const { render = usesBrowser(options) && !options.renderAuto } = options;
-  if (typeof render === 'boolean') return () => render;
-  const patterns = render.map(toPattern);
-  return (url) => patterns.some((pattern) => pattern.test(url));
-}
+export { renderFilter } from './render-filter.js';

@@ -1,22 +1,12 @@
-import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { writeFileSync } from 'node:fs';
 import type { Browser, LaunchOptions } from 'playwright-core';
 import { InputError, messageOf } from '../model/errors.js';
+import { findChromium } from './find-chromium.js';
 
 export interface Launcher {
   launch(): Promise<Browser>;
   isSingleProcess: boolean;
 }
-
-const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome', 'msedge'];
-
-/** Where installers put it that leave PATH alone. */
-const USUAL_PLACES = [
-  '/Applications/Chromium.app/Contents/MacOS/Chromium',
-  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-  'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
-  'C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe',
-];
 
 /**
  * The browser has no network of its own. No name or address resolves, and WebRTC, which would not ask, gets no UDP.
@@ -57,7 +47,7 @@ export async function findLauncher(setting: string | undefined): Promise<Launche
   const place: LaunchOptions = isLambda
     ? { executablePath: await unpackLambdaBuild(), args: IN_LAMBDA, chromiumSandbox: false }
     : // As root, Chromium does not start with its sandbox.
-      { executablePath: findProgram(setting, chromium.executablePath()), chromiumSandbox: process.getuid?.() !== 0 };
+      { executablePath: findChromium(setting, chromium.executablePath()), chromiumSandbox: process.getuid?.() !== 0 };
   const options: LaunchOptions = {
     ...place,
     args: [...(place.args ?? []), ...OFFLINE, ...LEAN, NO_IMAGES],
@@ -99,31 +89,11 @@ function lacks(name: string): (error: NodeJS.ErrnoException) => never {
   };
 }
 
-export function findProgram(setting: string | undefined, playwrightsOwn: string): string {
-  const folders = process.env.PATH?.split(delimiter).filter(Boolean) ?? [];
-  const onPath = (name: string): string[] => folders.map((folder) => join(folder, name));
-  const places = setting
-    ? [setting, ...onPath(setting)]
-    : [...PROGRAMS.flatMap(onPath), ...USUAL_PLACES, playwrightsOwn];
-  const found = places.find(isProgram);
-  if (found) return found;
-  throw new InputError(
-    `${setting ? `There is no program ${setting}` : 'Rendering needs Chromium, and there is none on PATH'}. ` +
-      'Install it (apt install chromium, or npx playwright-core install chromium), or give its path with --chromium.',
-  );
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
 /** Playwright's message goes on with the whole command line and log. */
 function causeOf(message: string): string {
   if (!/sandboxing failed|no usable sandbox/i.test(message)) return message.split('\n', 1).join('');
   return "it cannot set up its sandbox. Install your system's own package (on Debian, with chromium-sandbox).";
 }
+
+/** @deprecated */
+export const findProgram = findChromium;

@@ -11,7 +11,7 @@ import { originOf } from '../model/url.js';
 import { ResponseContent } from '../page/content.js';
 import { isShell } from '../page/shell.js';
 import { queuedRequest, runUserCode } from '../page/user-code.js';
-import type { Losses } from './losses.js';
+import type { LostRequests } from './lost-requests.js';
 import { isSelectorScript, READ_STORAGE_SCRIPT, type StorageItems, snapshotScript } from './page-scripts.js';
 import { type Settled, Settler } from './settle.js';
 import type { Slot } from './tab-pool.js';
@@ -86,17 +86,15 @@ export async function renderPage({ tab, state, pagesShown }: Slot, job: PageJob)
     const [html] = await Promise.all([evaluate<string | null>(snapshotScript(url, bytes)), keepState()]);
     if (html === null || Buffer.byteLength(html) > bytes) throw tooLarge({ bytes });
     const body = Buffer.from(html);
-    return {
-      body,
-      incomplete: whyIncomplete(new ResponseContent(job.document.headers, body), settled, traffic.losses),
-    };
+    return { body, incomplete: whyIncomplete(body, settled, traffic.losses) };
   } finally {
     tab.onRequest = undefined;
   }
 }
 
 /** Throws if the page lacks its main part and another attempt may bring that. */
-function whyIncomplete(page: ResponseContent, settled: Settled, losses: Losses): string | undefined {
+function whyIncomplete(html: Buffer, settled: Settled, losses: LostRequests): string | undefined {
+  const page = new ResponseContent({ 'content-type': 'text/html; charset=utf-8' }, html);
   const isEmpty = settled.lacksTarget || isShell(page);
   if (losses.temporary && (isEmpty || settled.wasInterrupted)) {
     throw new FetchError('render', `The page is not complete: ${losses.temporary}`, true);

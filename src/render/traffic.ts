@@ -2,7 +2,7 @@ import type { Reply } from '../model/reply.js';
 import type { CrawlRequest } from '../model/request.js';
 import { originOf, pathOf, routeOf } from '../model/url.js';
 import { RENDER_LIMITS } from './limits.js';
-import { isSameSite, Losses } from './losses.js';
+import { isSameSite, LostRequests } from './lost-requests.js';
 import { fromBrowser, type Paused, toBrowser } from './protocol.js';
 import type { ContentWatcher } from './recheck.js';
 import type { ResourceRequest } from './resources.js';
@@ -34,7 +34,7 @@ export class Traffic {
   hasAsked = false;
   /** It has made more requests, or loaded more bytes, than one page may. */
   isOverLimit = false;
-  readonly losses: Losses;
+  readonly losses: LostRequests;
   #destination?: string;
   /** Requests that wait for their host's pace. */
   readonly #waiting = new Set<string>();
@@ -51,7 +51,7 @@ export class Traffic {
     private readonly tab: Tab,
     private readonly source: PageSource,
   ) {
-    this.losses = new Losses(source.url);
+    this.losses = new LostRequests(source.url);
   }
 
   get isPaced(): boolean {
@@ -103,7 +103,11 @@ export class Traffic {
   async #answer(paused: Paused): Promise<Reply | undefined> {
     const { requestId, resourceType, frameId } = paused;
     const asked = fromBrowser(paused);
-    if (!asked) return undefined;
+    const isContent = CONTENT_TYPES.includes(resourceType);
+    if (!asked) {
+      if (isContent) this.losses.unsent(paused.request.url);
+      return undefined;
+    }
     const { request } = asked;
     if (resourceType === 'Document' && frameId === this.tab.frameId) {
       if (this.navigation !== 'follow') return this.#navigate(request, paused.request.urlFragment);
@@ -113,7 +117,6 @@ export class Traffic {
       return undefined;
     }
 
-    const isContent = CONTENT_TYPES.includes(resourceType);
     if (!this.#isPolling(request)) {
       this.#wasActive = this.hasAsked = true;
       this.#awaited.set(requestId, isContent ? request.url : undefined);

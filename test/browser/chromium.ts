@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import axe from 'axe-core';
 import { type Browser, chromium, type Page } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
-import { findProgram } from '../../src/render/launch.js';
+import { findChromium } from '../../src/render/find-chromium.js';
 
 /** A folder in which to keep a picture of each screen that is reviewed. */
 const { SCREENSHOTS } = process.env;
@@ -22,7 +22,7 @@ afterAll(async () => (await browser)?.close());
 /** A tab of its own. The test fails if a script in it throws, or if it asks another origin for anything. */
 export async function openTab(url: string, options = {}) {
   browser ??= chromium.launch({
-    executablePath: findProgram(undefined, chromium.executablePath()),
+    executablePath: findChromium(undefined, chromium.executablePath()),
     args: [ONLY_LOOPBACK],
   });
   const context = await (await browser).newContext({ reducedMotion: 'reduce', ...options });

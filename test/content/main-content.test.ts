@@ -15,6 +15,7 @@ test.each([
   ['in a closed accordion', `${TEXT}<button aria-expanded=false aria-controls=a>Why?</button><p id=a hidden>Kept</p>`],
   ['in an accordion with no ARIA', `${TEXT}<div class=accordion-item><h3>Why?</h3><div hidden>Kept</div></div>`],
   ['in the short last line of an article', `${ARTICLE}${TEXT}<div>Kept, he said.</div>`],
+  ['in the folded rows of a table', `${TEXT}<table><tr><td>a<td>b<tr style=display:none><td>Kept<td>c</table>`],
   ['between the rows of a table', '<table><tr><td>a<td>b</tr>Kept</table>'],
   ['that is hidden only on small screens', `${TEXT}<p class="hidden md:block">Kept</p>`],
   ['after a frame that never closes', `<noscript><iframe src=/count /></noscript>${KEPT}`],

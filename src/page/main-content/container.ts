@@ -1,7 +1,7 @@
 import { type Element, find, findAll, isElement, type Test, tagged } from '../tree.js';
 import type { PageKind } from './kind.js';
 import { isMain, pathTo } from './landmarks.js';
-import { gridOf } from './listing.js';
+import { longestGrid } from './listing.js';
 import { longest } from './weight.js';
 
 const isHeading = tagged('h1 h2');
@@ -23,7 +23,7 @@ export function innermost(root: Element, passes: Test): Element {
  */
 export function proseContainer(root: Element, kind: PageKind, title: Element | undefined): Element {
   // A shop's list of products has little prose, and often stands beside a text that has much.
-  if (kind === 'listing' || (kind !== 'manual' && kind !== 'thread' && gridOf(root, 0.25))) return root;
+  if (kind === 'listing' || (kind !== 'manual' && kind !== 'thread' && longestGrid(root, 0.25))) return root;
   const hasMostProse: Test = ({ prose }) => prose >= Math.max(1000, 0.75 * root.prose);
   const article = longest(findAll(root, tagged('article')));
   if (article && hasMostProse(article) && article.code === root.code) return article;

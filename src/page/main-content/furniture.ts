@@ -10,7 +10,8 @@ const ROLES = names('navigation banner contentinfo search menu menubar toolbar d
 const isOverlay = named(
   'cookies? consent gdpr modal popup flyout drawer dropdown-menu newsletter advertisement breadcrumbs?',
 );
-const isNavigation = named(`nav navbar navigation navheader navfooter menu sidebar footer masthead pagination related
+const isNavigation =
+  named(`nav navbar navigation navheader navfooter menu sidebar footer masthead titlearea pagination related
   ads? share sharing social`);
 const isComments = named('comments? commentlist disqus respond');
 const isEditLink = named('editsection');

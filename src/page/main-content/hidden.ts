@@ -26,7 +26,8 @@ export function removeHidden(root: Element): void {
   const opensOnClick = (element: Element): boolean => {
     const { id, role, hidden } = element.attributes;
     if (isForScreenReaders(element) || FALLBACKS.has(element.name)) return false;
-    if (role === 'tabpanel' || hidden === 'until-found') return true;
+    // A hidden row is a folded branch of a tree, or on a later page of its table.
+    if (role === 'tabpanel' || hidden === 'until-found' || element.name === 'tr') return true;
     const isInPanel = isPanel(element) || (element.parent !== undefined && isPanel(element.parent));
     return element.prose > element.linked && (controlled.has(id) || role === 'region' || isInPanel);
   };

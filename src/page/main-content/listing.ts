@@ -21,7 +21,7 @@ function isGrid(element: Element): boolean {
 }
 
 /** The longest grid of products or posts, if it has more than this share of the text. */
-export function gridOf(root: Element, share: number): Element | undefined {
+export function longestGrid(root: Element, share: number): Element | undefined {
   const isTooSmall: Test = (part) => lengthOf(part) <= share * lengthOf(root) || isBesideContent(part);
   return longest(findAll(root, (part) => isTooSmall(part) || isGrid(part)).filter((part) => !isTooSmall(part)));
 }
@@ -32,7 +32,7 @@ export function gridOf(root: Element, share: number): Element | undefined {
  */
 export function listingOf(root: Element, declared: PageKind): Element | undefined {
   if (declared === 'manual' || declared === 'thread') return undefined;
-  const grid = gridOf(root, declared === 'product' ? 0.25 : 0.1);
+  const grid = longestGrid(root, declared === 'product' ? 0.25 : 0.1);
   if (!grid || declared === 'listing') return grid;
   if (declared === 'product') {
     // Shops declare a product for each item of a list too. The page of one product has a price outside the grid.

@@ -9,6 +9,7 @@ const isBox = tagged('p div ul table');
 const isHeading: Test = (element) => HEADINGS.has(element.name) && lengthOf(element) > 0;
 const isNamedTitle = named('title');
 const isLinkWithinPage: Test = ({ name, attributes }) => name === 'a' && attributes.href?.startsWith('#') === true;
+const isLogo: Test = (element) => element.name === 'a' && hasInside(element, isImage);
 const isPagerLink: Test = ({ name, attributes: { rel = '', accesskey = '' } }) =>
   name === 'a' && (/^(?:next|prev|previous|up)$/i.test(rel) || /^[npu]$/i.test(accesskey));
 
@@ -42,7 +43,7 @@ function partsBefore(element: Element | undefined): Element[] {
 
 /** A table of contents, whose links stay on the page, is none. */
 function isMenu(part: Element): boolean {
-  if (part.name === 'a') return lengthOf(part) === 0 && hasInside(part, isImage);
+  if (lengthOf(part) === 0) return isLogo(part) || hasInside(part, isLogo);
   const linkedAway = part.linked - sum(findAll(part, isLinkWithinPage), lengthOf);
-  return linkedAway > lengthOf(part) / 2 && !hasInside(part, isNamedTitle);
+  return part.name !== 'a' && linkedAway > lengthOf(part) / 2 && !hasInside(part, isNamedTitle);
 }

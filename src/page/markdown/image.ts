@@ -1,3 +1,4 @@
+import { srcsetUrls } from '../scan.js';
 import { type Element, isElement } from '../tree.js';
 
 /** Where scripts that load images late keep the address, while `src` is missing or a placeholder. */
@@ -25,8 +26,6 @@ export function sourceOf({ attributes, parent }: Element): string | undefined {
 
 function addressIn(attributes: Element['attributes'], names: string[]): string | undefined {
   return names
-    .map((name) =>
-      name.endsWith('srcset') ? attributes[name]?.match(/[^\s,]\S*/)?.[0].replace(/,$/, '') : attributes[name],
-    )
+    .map((name) => (name.endsWith('srcset') ? srcsetUrls(attributes[name] ?? '')[0] : attributes[name]))
     .find((address) => address && !/^(?:data|about):/.test(address));
 }

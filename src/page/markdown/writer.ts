@@ -41,12 +41,12 @@ function idOfWrapper(heading: Element): string | undefined {
 
 /** The Markdown of some elements, section by section. Without `resolve` it has neither links nor images. */
 export function writeSections(elements: Element[], resolve?: Resolve): Section[] {
-  const writer = new Writer(resolve);
+  const writer = new MarkdownWriter(resolve);
   for (const element of elements) writer.writeApart(element);
   return writer.sections.filter(({ blocks }) => blocks.length > 0);
 }
 
-class Writer {
+class MarkdownWriter {
   /** Where finished blocks go: to the last section, or to the list item or quote that is being written. */
   #blocks: string[] = [];
   readonly sections: Section[] = [{ level: 0, heading: '', blocks: this.#blocks }];

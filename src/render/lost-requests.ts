@@ -3,6 +3,9 @@ import type { Reply } from '../model/reply.js';
 import { domainOf, hostOf } from '../model/url.js';
 import { isServerTrouble } from '../policy/retries.js';
 
+/** In a message, which is stored. */
+const LONGEST_URL = 300;
+
 interface Loss {
   message: string;
   /** It is the page's own site that failed, in a way that another attempt may not meet. */
@@ -14,7 +17,7 @@ const siteOf = (url: string): string => domainOf(hostOf(url));
 export const isSameSite = (url: string, other: string): boolean => siteOf(url) === siteOf(other);
 
 /** The scripts and the data that one page has asked for, and has not got. */
-export class Losses {
+export class LostRequests {
   /** By URL. */
   readonly #losses = new Map<string, Loss>();
   #recent = new Set<string>();
@@ -49,12 +52,19 @@ export class Losses {
     if (error instanceof FetchError) this.#add(url, `failed: ${error.message}`, error.retry);
   }
 
+  unsent(url: string): void {
+    this.#add(url, 'was not sent, as its URL is too long or its body is not text', false);
+  }
+
   timedOut(url: string): void {
     this.#add(url, 'was not answered in time', true);
   }
 
   #add(url: string, what: string, mayRetry: boolean): void {
-    this.#losses.set(url, { message: `${url} ${what}`, isTemporary: mayRetry && isSameSite(url, this.pageUrl) });
+    this.#losses.set(url, {
+      message: `${url.slice(0, LONGEST_URL)} ${what}`,
+      isTemporary: mayRetry && isSameSite(url, this.pageUrl),
+    });
     this.#recent.add(url);
   }
 }
