@@ -1,4 +1,4 @@
-import type { CrawlerDefinition } from '../model/definition.js';
+import type { CrawlerDefinition, Hooks } from '../model/definition.js';
 import { InputError, messageOf, NotFoundError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { DEFAULTS, type Options } from '../model/options.js';
@@ -57,16 +57,7 @@ export async function inspectPage(
   { from, type, select }: InspectOptions,
 ): Promise<Inspection> {
   const { options, hooks } = program;
-  if (
-    type !== undefined &&
-    typeof hooks.visit === 'object' &&
-    !Object.hasOwn(hooks.visit, type) &&
-    !hooks.visit.default
-  ) {
-    throw new InputError(
-      `There is no handler for the type ${quote(type)}, only for ${Object.keys(hooks.visit).join(', ')}`,
-    );
-  }
+  if (type !== undefined) requireHandler(hooks, type);
   const page = await (from ? storedPage(from, url) : livePage({ url, type }, program));
   const { headers, body, links, status = 0 } = page;
   const record: PageRecord = { ...page, type: type ?? page.type };
@@ -93,12 +84,18 @@ export async function inspectPage(
   };
 }
 
+function requireHandler({ visit }: Hooks, type: string): void {
+  if (typeof visit !== 'object' || Object.hasOwn(visit, type) || visit.default) return;
+  throw new InputError(`There is no handler for the type ${quote(type)}, only for ${Object.keys(visit).join(', ')}`);
+}
+
 /** A crawl in memory, so that the page meets the login, robots.txt and the browser as it would in any other. */
 async function livePage(seed: CrawlRequest, { options, hooks }: Omit<Program, 'seeds'>): Promise<StoredPage> {
   const { visit, next, shouldFetch, onEnd, ...fetching } = hooks;
   const run = crawl({ ...options, ...ONE_PAGE, ...fetching, seeds: [seed] });
-  let last: StoredPage | undefined;
-  for await (const page of run) if (!last || last.state === 'redirected') last = page;
+  const hops: StoredPage[] = [];
+  for await (const page of run) hops.push(page);
+  const last = hops.find(({ state }) => state !== 'redirected') ?? hops.at(-1);
   const { state, message, reason } = await run;
   if (!last || state !== 'finished') throw new Error(`Cannot get ${quote(seed.url)}: ${message ?? reason}`);
   return last;

@@ -1,15 +1,15 @@
 import type { CrawlerDefinition } from '../model/definition.js';
-import { type Program, toProgram } from '../model/program.js';
+import { toProgram } from '../model/program.js';
 import type { CrawlStatus } from '../model/status.js';
 import { StoredCrawl } from '../results/stored-crawl.js';
-import { cut, type StoredPage, toStoredPage } from '../results/stored-page.js';
+import type { StoredPage } from '../results/stored-page.js';
 import { inFolder } from '../results/whereabouts.js';
 import { readCrawl } from '../storage/crawls.js';
 import type { Segment } from '../storage/lines.js';
-import { recordsIn } from '../storage/segment.js';
 import { Folder, FolderSource } from './folder.js';
 import { Handoff } from './handoff.js';
 import { type LocalRun, runLocally, type Storage } from './run.js';
+import { WithheldPages } from './withheld-pages.js';
 
 export interface RunOptions extends Storage {
   /** Stops the crawl, which commits what it has fetched. The final state is then `stopped`. */
@@ -17,8 +17,6 @@ export interface RunOptions extends Storage {
   /** Is called after each commit, and a few times a second. */
   onProgress?(status: CrawlStatus): void;
 }
-
-const RUN_OPTIONS = ['out', 'resume', 'overwrite', 'retryFailed', 'since', 'replay', 'refresh', 'signal', 'onProgress'];
 
 /** While the consumer is at one segment the crawl fills only one more, so this bounds how far it runs ahead. */
 const LINES_PER_HANDOFF = 100;
@@ -29,17 +27,19 @@ export class Crawl implements AsyncIterable<StoredPage>, PromiseLike<CrawlStatus
 
   constructor(private readonly run: (more: LocalRun) => Promise<CrawlStatus>) {}
 
-  /** Yields each record once it is committed, whatever its state. Leaving the loop stops the crawl. */
+  /** Yields each record, whatever its state, once it is committed and known to be no block page. Leaving the loop stops the crawl. */
   async *[Symbol.asyncIterator](): AsyncGenerator<StoredPage> {
     if (this.#ending) throw new Error('This crawl has started already. Call crawl() again for another.');
     const pages = new Handoff<StoredPage>();
     const left = new AbortController();
-    const onCommit = (segment: Segment): Promise<void> => pages.give(pagesOf(segment));
+    const withheld = new WithheldPages();
+    const onCommit = (segment: Segment): Promise<void> => pages.give(withheld.clearedBy(segment));
     this.#ending = this.run({ signal: left.signal, onCommit, segmentLines: LINES_PER_HANDOFF });
     const close = (): void => pages.close();
     this.#ending.then(close, close);
     try {
       yield* pages;
+      yield* withheld.rest();
     } finally {
       left.abort();
       close();
@@ -57,12 +57,6 @@ export class Crawl implements AsyncIterable<StoredPage>, PromiseLike<CrawlStatus
   }
 }
 
-function pagesOf(segment: Segment): StoredPage[] {
-  return recordsIn(segment).map((result) =>
-    toStoredPage({ request: result.request, result }, cut(segment.warc, result.warc)),
-  );
-}
-
 /** Crawls on this machine. `overrides` are laid over the definition. */
 export function crawl(
   definition: CrawlerDefinition & RunOptions,
@@ -72,23 +66,13 @@ export function crawl(
     ...definition,
     ...overrides,
   };
-  const program: Program = toProgram(typeof definition === 'object' && !Array.isArray(definition) ? rest : definition, {
-    others: RUN_OPTIONS,
-  });
+  const given = { out, resume, overwrite, retryFailed, since, replay, refresh, signal, onProgress };
+  // A URL or a list in the definition's place goes on as it is, to be refused in plain words.
+  const isObject = typeof definition === 'object' && !Array.isArray(definition);
+  const program = toProgram(isObject ? rest : definition, { others: Object.keys(given) });
   return new Crawl((more) => {
     const either = AbortSignal.any([signal, more.signal].filter((one) => one !== undefined));
-    return runLocally(program, {
-      out,
-      resume,
-      overwrite,
-      retryFailed,
-      since,
-      replay,
-      refresh,
-      onProgress,
-      ...more,
-      signal: either,
-    });
+    return runLocally(program, { ...given, ...more, signal: either });
   });
 }
 

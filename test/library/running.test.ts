@@ -31,6 +31,23 @@ test('a slow reader holds the crawl back, and leaving the loop stops it, resumab
   expect((await crawled({ out, resume: true })).fetched).toHaveLength(2001);
 });
 
+test('the loop gets no block page, even one that was committed before the block was noticed', async () => {
+  const paths = times(6, (i) => `/${'abcdef'[i]}`);
+  let isBlocking = true;
+  const block = '<title>One moment</title>We check your browser.';
+  const site = await serve({
+    '/': () => {
+      if (site.controls.length > 1) isBlocking = false;
+      return isBlocking && site.controls.length > 0 ? block : linksTo(...paths);
+    },
+    // The second answer is slow, so that the first has a segment of its own.
+    '*': ({ path }) => (isBlocking ? { body: block, delayMs: path === '/b' ? 900 : 0 } : `<title>${path}</title>`),
+  });
+  const titles = [];
+  for await (const page of crawl({ seeds: [site.url], hostConcurrency: 1 })) titles.push(page.title);
+  expect(titles.sort()).toEqual([...paths, 'Page']);
+});
+
 test('a signal stops it, progress is reported, and onEnd gets the summary', async () => {
   const site = await wideSite();
   const stop = new AbortController();
