@@ -1,7 +1,7 @@
-import { execFile } from 'node:child_process';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { execFile, type SpawnOptions } from 'node:child_process';
+import { mkdtemp, readdir, rm } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { CloudFormationClient, DescribeStackResourcesCommand } from '@aws-sdk/client-cloudformation';
@@ -30,13 +30,19 @@ export interface RigProps extends CrawlerProps {
 }
 
 /** Synthesizes a stack with one `Crawler` of the built package, into a new folder. */
-export async function synthesize(stackName: string, props: RigProps) {
+export const synthesize = (stackName: string, props: RigProps) =>
+  synthesizeApp(['test/rig/app.mjs', stackName, JSON.stringify(props)]);
+
+/** Runs Node with these arguments, which name a CDK app that has one stack. */
+export async function synthesizeApp(args: string[], { cwd = ROOT, env = {} }: SpawnOptions = {}) {
   const assembly = await mkdtemp(join(tmpdir(), 'ripplecrawl-cdk-'));
-  await run(process.execPath, ['test/rig/app.mjs', stackName, JSON.stringify(props)], {
-    cwd: ROOT,
-    env: { ...sealedEnvironment('http://127.0.0.1:9'), CDK_OUTDIR: assembly },
+  await run(process.execPath, args, {
+    cwd,
+    env: { ...env, ...sealedEnvironment('http://127.0.0.1:9'), CDK_OUTDIR: assembly },
   });
-  return new Template(assembly, stackName);
+  const file = (await readdir(assembly)).find((name) => name.endsWith('.template.json'));
+  if (!file) throw new Error('The app has no stack');
+  return new Template(assembly, basename(file, '.template.json'));
 }
 
 export const discard = ({ assembly }: Template) => rm(assembly, { recursive: true, force: true });

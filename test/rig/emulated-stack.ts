@@ -6,15 +6,16 @@ import { startCompute } from './compute.js';
 import { startProxy } from './proxy.js';
 import { jsonReply } from './server.js';
 import { stepFunctions } from './step-functions.js';
+import type { Template } from './template.js';
 import type { StackTime } from './time.js';
 
-/** The synthesized stack on the emulators from npm, which are much faster than moto and have no CloudFormation. */
-export async function startEmulatedStack(props: RigProps, time: StackTime) {
-  const [template, emulators, proxy] = await Promise.all([
-    synthesize('Emulated', { allowRanges: ['127.0.0.0/8'], ...props }),
-    startEmulators(),
-    startProxy(),
-  ]);
+/** A stack with one `Crawler`, which may crawl loopback. */
+export const startEmulatedStack = (props: RigProps, time: StackTime) =>
+  runOnEmulators(synthesize('Emulated', { allowRanges: ['127.0.0.0/8'], ...props }), time);
+
+/** Runs a stack on the emulators from npm, which are much faster than moto and have no CloudFormation. */
+export async function runOnEmulators(synthesis: Promise<Template>, time: StackTime) {
+  const [template, emulators, proxy] = await Promise.all([synthesis, startEmulators(), startProxy()]);
   const { tableName, bucketName } = await emulators.createResources('crawls');
   const { refs } = template;
   refs.set(template.one('DynamoDB::Table').id, tableName);

@@ -34,13 +34,16 @@ export interface Invocation extends InvocationResult {
   peakMb: number;
 }
 
+/** What `runtime.mjs` sends back. A process that has died reports no usage. */
+type RuntimeReply = InvocationResult & { cpuMs?: number; peakMb?: number };
+
 /** One execution environment. */
 class Sandbox {
   /** Its session token, by which the proxy tells its calls from those of others. */
   readonly id = randomUUID();
   readonly #child: ChildProcess;
   #cpuMs = 0;
-  #answer?: (reply: InvocationResult & { cpuMs?: number; peakMb?: number }) => void;
+  #answer?: (reply: RuntimeReply) => void;
   isAlive = true;
 
   constructor(
@@ -91,7 +94,7 @@ class Sandbox {
       invokedFunctionArn: spec.arn,
       memoryLimitInMB: String(spec.memoryMb),
     };
-    const reply = await new Promise<InvocationResult & { cpuMs?: number; peakMb?: number }>((resolve) => {
+    const reply = await new Promise<RuntimeReply>((resolve) => {
       this.#answer = resolve;
       this.#child.send({ event, context, deadline: startedAt + spec.timeoutMs });
     });
