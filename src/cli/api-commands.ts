@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { DEFAULTS, type Options, OWNER_OPTIONS } from '../model/options.js';
-import type { ListFlags } from './at-api.js';
 import { addOptionFlags, collect } from './flags.js';
+import type { ListFlags } from './run-list.js';
 import type { ServeFlags } from './run-serve.js';
 import type { UiFlags } from './run-ui.js';
 import { API_FLAG } from './target-command.js';
@@ -55,12 +55,12 @@ export function addApiCommands(program: Command): void {
     .option('--state <state>', 'Only those that are running, finished, stopped or failed')
     .option('--label <key=value>', 'Only those with this label (repeatable)', collect)
     .option('--json', 'Print them as JSON Lines')
-    .action(async (flags: ListFlags) => (await import('./at-api.js')).runList(flags));
+    .action(async (flags: ListFlags) => (await import('./run-list.js')).runList(flags));
 
   program
     .command('delete')
     .description('Delete an ended crawl from a stack or from serve')
     .argument('<id>', "The crawl's id")
     .requiredOption(...API_FLAG)
-    .action(async (id: string, { api }: { api: string }) => (await import('./at-api.js')).runDelete(id, api));
+    .action(async (id: string, { api }: { api: string }) => (await import('./run-delete.js')).runDelete(id, api));
 }

@@ -1,20 +1,17 @@
 import type { Command } from 'commander';
 import { CHANGES, STATES } from '../model/record.js';
 import { EXTRA_FIELDS, FORMATS } from '../results/export/choices.js';
-import { collect } from './flags.js';
+import { collect, commaList } from './flags.js';
 import type { ChangesFlags } from './run-changes.js';
 import type { ExportFlags } from './run-export.js';
 import { targetCommand } from './target-command.js';
 
-const commaList = (value: string, earlier: string[] = []): string[] => [
-  ...earlier,
-  ...value.split(',').flatMap((item) => item.trim() || []),
-];
+const collectList = (value: string, earlier: string[] = []): string[] => [...earlier, ...commaList([value])];
 
 const withFilters = (command: Command): Command =>
   command
-    .option('--change <list>', `Only pages that are ${CHANGES.join(', ')}`, commaList)
-    .option('--type <list>', 'Only these request types, or content types such as text/html or image/*', commaList)
+    .option('--change <list>', `Only pages that are ${CHANGES.join(', ')}`, collectList)
+    .option('--type <list>', 'Only these request types, or content types such as text/html or image/*', collectList)
     .option('--url <re>', 'Only URLs in which one of these patterns is found (repeatable)', collect)
     .option('--exclude <re>', 'No URL in which one of these patterns is found (repeatable)', collect);
 
@@ -23,14 +20,14 @@ export function addExportCommands(program: Command): void {
     .option('--format <name>', `One of ${FORMATS.join(', ')}. By default the ending of --to decides, else jsonl`)
     .option('--to <path>', 'A file, or for markdown and files a folder, in place of stdout; .gz compresses')
     .option('--sync', 'For a folder: write only the files that differ, and delete those of pages that are gone')
-    .option('--with <fields>', `Add fields: ${EXTRA_FIELDS.join(', ')}`, commaList)
+    .option('--with <fields>', `Add fields: ${EXTRA_FIELDS.join(', ')}`, collectList)
     .option('--data', 'One row for each emitted item, in place of the records')
     .option('--flatten', 'In CSV and Parquet, give each nested field a column, such as price.amount')
     .option('--content <css>', 'Choose the main content, for Markdown')
     .option('--remove <css>', 'Leave these elements out of Markdown')
     .option('--no-links', 'Keep only the text of links in Markdown, and no images')
     .option('--chunk-size <n>', 'The most characters in a chunk (default: 2000)', Number)
-    .option('--state <list>', `Only records in these states: ${STATES.join(', ')}`, commaList);
+    .option('--state <list>', `Only records in these states: ${STATES.join(', ')}`, collectList);
   withFilters(exporting).action(async (crawl: string, flags: ExportFlags) =>
     (await import('./run-export.js')).runExport(crawl, flags),
   );

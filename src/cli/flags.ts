@@ -13,7 +13,7 @@ interface Spelling {
   read?(values: string[]): unknown;
 }
 
-const commaList = (values: string[]): string[] =>
+export const commaList = (values: string[]): string[] =>
   values
     .flatMap((value) => value.split(','))
     .map((item) => item.trim())

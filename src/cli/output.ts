@@ -1,10 +1,13 @@
 import type { Destination } from '../results/destination.js';
 import { EXIT } from './exit.js';
+import { tell } from './terminal.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 export const destinationOf = (to: string | undefined): Destination =>
   to === undefined || to === '-' ? process.stdout : to;
+
+export const tellFault = (url: string, message: string): void => tell(`Could not convert ${url}: ${message}`);
 
 /** Ends quietly when the reader closes the pipe. Ctrl-C first lets `write` take its draft away. */
 export async function writeOutput(write: (signal: AbortSignal) => Promise<void>): Promise<void> {

@@ -1,8 +1,7 @@
 import { type ChangesOptions, changesOf, type PageChange } from '../results/changes.js';
 import { writeTo } from '../results/destination.js';
 import { joined, toJsonLine } from '../results/export/json-lines.js';
-import { writeOutput } from './output.js';
-import { tellFault } from './run-export.js';
+import { tellFault, writeOutput } from './output.js';
 import { type TargetFlags, withTarget } from './target.js';
 import { printable } from './terminal.js';
 

@@ -6,9 +6,9 @@ import { exportCrawl } from '../results/export/export.js';
 import type { ExportRequest } from '../results/export/options.js';
 import type { ExportTotals } from '../results/export/selection.js';
 import { counted, number } from '../results/figures.js';
-import { destinationOf, writeOutput } from './output.js';
+import { destinationOf, tellFault, writeOutput } from './output.js';
 import { type TargetFlags, withTarget } from './target.js';
-import { printable } from './terminal.js';
+import { tell } from './terminal.js';
 
 export type ExportFlags = TargetFlags & ExportRequest & { to?: string; sync?: boolean };
 
@@ -24,10 +24,6 @@ const NOUNS: Record<Format, string> = {
   files: 'file',
 };
 const BINARY: Format[] = ['warc', 'parquet', 'files'];
-
-const tell = (line: string): void => console.error(printable(line));
-
-export const tellFault = (url: string, message: string): void => tell(`Could not convert ${url}: ${message}`);
 
 export async function runExport(crawl: string, { api, to, ...request }: ExportFlags): Promise<void> {
   const options = { ...request, to: destinationOf(to), onFault: tellFault };

@@ -52,21 +52,13 @@ function describe(
   if (reason) lines.push(`  ${reason}: ${message}`);
   if (isShell) lines.push('  It seems to be an empty shell that scripts fill. Try --render.');
   if (select !== undefined) {
-    lines.push(
-      ...section(
-        `${select} matches ${counted(matches.length, 'element')}`,
-        matches.map(({ html }) => oneLine(html)),
-      ),
-    );
+    const elements = matches.map(({ html }) => oneLine(html));
+    lines.push(...section(`${select} matches ${counted(elements.length, 'element')}`, elements));
   }
   if (crawler !== undefined && state === 'fetched') {
+    const items = data.map((item) => JSON.stringify(item));
     const requests = enqueued.map((request) => (request.type ? `${request.url} (${request.type})` : request.url));
-    lines.push(
-      ...section(
-        `Emitted ${counted(data.length, 'item')}`,
-        data.map((item) => JSON.stringify(item)),
-      ),
-    );
+    lines.push(...section(`Emitted ${counted(items.length, 'item')}`, items));
     lines.push(...section(`Enqueued ${counted(requests.length, 'request')}`, requests));
   }
   if (select === undefined && crawler === undefined && markdown) lines.push('', markdown);

@@ -4,9 +4,10 @@ import { type ConsoleApp, createConsoleApp, type Served } from '../local/serve/a
 import { type ServerTerms, servedFromServerFolder } from '../local/serve/server-folder.js';
 import type { Options } from '../model/options.js';
 import type { CrawlStatus } from '../model/status.js';
+import { describeError } from '../page/user-code.js';
 import { counted } from '../results/figures.js';
-import { onInterrupt } from './interrupt.js';
-import { printable } from './terminal.js';
+import { onInterrupt, watchForInterrupt } from './interrupt.js';
+import { tell } from './terminal.js';
 
 export interface OwnerFlags {
   port: number;
@@ -20,8 +21,8 @@ export interface ServeFlags extends OwnerFlags {
 }
 
 export function printEnd({ id, state, reason, counts, webhookError }: CrawlStatus): void {
-  console.error(`${id}: ${state} (${reason}), ${counted(counts.fetched, 'page')}`);
-  if (webhookError) console.error(printable(`${id}: ${webhookError}`));
+  tell(`${id}: ${state} (${reason}), ${counted(counts.fetched, 'page')}`);
+  if (webhookError) tell(`${id}: ${webhookError}`);
 }
 
 export function termsOf({ maxCeiling, crawler }: OwnerFlags, options: Options): ServerTerms {
@@ -38,6 +39,11 @@ export async function serveUntilInterrupted(
   try {
     const server = await listen(consoleApp.app, address.port, address);
     const interrupted = once(onInterrupt(), 'abort');
+    // One careless handler must not take down the server, and every other crawl with it.
+    watchForInterrupt();
+    process.on('unhandledRejection', (error) =>
+      tell(`A promise was rejected and not awaited: ${describeError(error)}`),
+    );
     await onListening(server.url, consoleApp);
     await interrupted;
     await server.close();
@@ -56,8 +62,6 @@ export async function runServe(flags: ServeFlags, options: Options): Promise<voi
     await served.takeOver();
     console.log(url);
     const example = `ripplecrawl crawl --api ${url} example.com`;
-    console.error(
-      printable(`Serving the crawls in ${out} until Ctrl-C. Open that address for the console, or run:\n  ${example}`),
-    );
+    tell(`Serving the crawls in ${out} until Ctrl-C. Open that address for the console, or run:\n  ${example}`);
   });
 }

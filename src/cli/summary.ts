@@ -53,8 +53,8 @@ export const noticeLines = (notices: Notice[]): string[] =>
     ...details.concat(command ?? []).map((line) => `  ${line.replaceAll('\n', '\n    ')}`),
   ]);
 
-function whyOnlyOnePage({ counts, leftOut, reasons, reason, state, shells, options }: CrawlStatus): string[] {
-  if (state !== 'finished' || reason !== 'complete' || counts.fetched !== 1) return [];
+function whyOnlyOnePage({ counts, leftOut, reasons, reason, state, shells, items, options }: CrawlStatus): string[] {
+  if (state !== 'finished' || reason !== 'complete' || counts.fetched !== 1 || items > 0) return [];
   const { asset, ...links } = { ...leftOut, ...reasons };
   const causes = byCount(links).map(
     ([name, n]) => `  ${number(n)} of its links ${ADVICE[name] ?? `ended as ${name}`}.`,

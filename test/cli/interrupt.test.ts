@@ -46,33 +46,36 @@ test('Ctrl-C costs only the requests in flight', async () => {
   expect(site.pageHits().length).toBeLessThanOrEqual(PAGES + 4);
 });
 
-test('a second Ctrl-C ends a handler that spins', async () => {
+test.each(['SIGINT', 'SIGTERM'] as const)('%s ends a crawl whose handler spins', async (signal) => {
   const site = await serve({ '/': linksTo() });
-  const spin =
-    "import { writeSync } from 'node:fs'; export default { visit() { writeSync(1, 'spinning'); for (;;); } }";
-  const { child, output, done } = startCli([
-    'crawl',
-    site.url,
-    '--out',
-    scratch(),
-    '--crawler',
-    scratchFile('spin.mjs', spin),
-  ]);
+  const spin = scratchFile(
+    'spin.mjs',
+    "import { writeSync } from 'node:fs'; export default { visit() { writeSync(1, 'spinning'); for (;;); } }",
+  );
+  const { child, output, done } = startCli(['crawl', site.url, '--out', scratch(), '--crawler', spin]);
   await vi.waitUntil(() => output.stdout, { timeout: 30_000 });
-  const presses = setInterval(() => child.kill('SIGINT'), 400);
-  await done.finally(() => clearInterval(presses));
-  expect(child.signalCode).toBe('SIGINT');
+  const repeats = setInterval(() => child.kill(signal), 300);
+  await done.finally(() => clearInterval(repeats));
+  expect(child.signalCode).toBe(signal);
 });
+
+const carelessCrawler = () =>
+  scratchFile('careless.mjs', "export default { visit() {\n Promise.reject(new Error('No database')); } }");
 
 test('a rejected promise that a handler drops is named, and costs no page', async () => {
   const site = await serve({ '/': linksTo('/a', '/b'), '/a': 'A', '/b': 'B' });
-  const careless = scratchFile(
-    'careless.mjs',
-    "export default { visit() {\n Promise.reject(new Error('No database')); } }",
-  );
-  const { code, stderr } = await cli('crawl', site.url, '--out', scratch(), '--crawler', careless);
+  const { code, stderr } = await cli('crawl', site.url, '--out', scratch(), '--crawler', carelessCrawler());
   expect(code).toBe(0);
   expect(stderr).toMatch(/No database \(at careless\.mjs:2\).*Finished: 3 pages/s);
+});
+
+test('nor does such a promise take down serve', async () => {
+  const site = await serve({ '/': 'Home' });
+  const flags = ['--port', 0, '--out', scratch(), '--allow-private', '--crawler', carelessCrawler()];
+  const { output } = startCli(['serve', ...flags]);
+  const api = await vi.waitUntil(() => output.stdout.trim(), 30_000);
+  await fetch(`${api}/crawls`, { method: 'POST', body: JSON.stringify({ seeds: [site.url] }) });
+  await expect.poll(() => output.stderr, { timeout: 10_000 }).toMatch(/No database.*finished \(complete\), 1 page/s);
 });
 
 test('a folder in use is refused, `stop` ends its crawl from another process, and `status --watch` sees that', async () => {
