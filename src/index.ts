@@ -1,5 +1,5 @@
 export * from './authoring.js';
-export { type Inspection, type InspectOptions, inspect } from './local/inspect.js';
+export { type InspectOptions, inspect } from './local/inspect.js';
 export { type Crawl, crawl, openCrawl, type RunOptions } from './local/library.js';
 export type {
   ClassifyContext,
@@ -33,6 +33,7 @@ export type {
 export type { EndEvent } from './results/end-event.js';
 export type { ExportOptions } from './results/export/options.js';
 export type { ExportTotals } from './results/export/selection.js';
+export type { Inspection } from './results/inspection.js';
 export type { Notice } from './results/outcome.js';
 export type { StoredCrawl } from './results/stored-crawl.js';
 export type { StoredPage } from './results/stored-page.js';

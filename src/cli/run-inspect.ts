@@ -1,8 +1,9 @@
-import { type Inspection, inspectPage } from '../local/inspect.js';
+import { inspectPage } from '../local/inspect.js';
 import { loadCrawler } from '../local/load-crawler.js';
 import { InputError } from '../model/errors.js';
 import type { Options } from '../model/options.js';
 import { counted, size } from '../results/figures.js';
+import type { Inspection } from '../results/inspection.js';
 import { StoredCrawl } from '../results/stored-crawl.js';
 import { EXIT } from './exit.js';
 import { type TargetFlags, withTarget } from './target.js';
@@ -29,7 +30,7 @@ export async function runInspect(url: string, flags: InspectFlags, options: Opti
     inspectPage(url, program, { from: stored, type, select });
   const seen = await (from === undefined
     ? inspect()
-    : withTarget(from, flags, ({ source }) => inspect(new StoredCrawl(source, async () => {}))));
+    : withTarget(from, flags, ({ source }) => inspect(new StoredCrawl(source))));
   console.log(
     flags.json ? JSON.stringify(seen, null, 2) : printable(describe(seen, flags).join('\n').replaceAll('\t', '    ')),
   );

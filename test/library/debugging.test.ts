@@ -50,7 +50,7 @@ test('inspect tries a mended handler on the stored page that it failed on', asyn
   const { out } = await crawled({ seeds: [site.url], maxAttempts: 1, visit: () => JSON.parse('') });
   const from = await openCrawl(out);
   const { record, data } = await inspect(site.url, { from, visit: ({ page, emit }) => emit(page.title) });
-  await expect(inspect(`${site.url}absent`, { from })).rejects.toThrow(/not in the crawl/);
+  await expect(inspect(`${site.url}absent`, { from })).rejects.toThrow(/not in the stored crawl/);
   await expect(inspect(site.url, { from, select: 'a[' })).rejects.toThrow(/not a CSS selector/);
   await from.close();
   expect([record.state, record.message, data, site.count('/')]).toEqual(['fetched', undefined, ['Lamp'], 1]);

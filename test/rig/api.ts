@@ -13,7 +13,7 @@ export async function postCrawl(apiUrl: string, body: object) {
 
 export function crawlAt(apiUrl: string, id: string) {
   const client = new ApiClient(apiUrl);
-  const stored = new StoredCrawl(new RemoteSource(client, id), async () => {});
+  const stored = new StoredCrawl(new RemoteSource(client, id));
   return {
     id,
     stored,
