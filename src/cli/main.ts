@@ -11,10 +11,10 @@ import { addInspectCommand } from './inspect-command.js';
 import { Interruption } from './interrupt.js';
 import { addReportCommands } from './report-commands.js';
 import { addStatusCommands } from './status-commands.js';
-import { printable } from './terminal.js';
+import { tell } from './terminal.js';
 
 const program = new Command('ripplecrawl')
-  .description('A breadth-first web crawler that runs the same on a laptop and on AWS.')
+  .description('A web crawler to leave running every night, on a laptop or on AWS.')
   .version(VERSION)
   .showSuggestionAfterError()
   .exitOverride();
@@ -39,10 +39,11 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   } else if (error instanceof Interruption) {
-    console.error(printable(error.message));
+    tell(error.message);
     process.exitCode = EXIT.interrupted;
   } else {
-    console.error(process.env.RIPPLECRAWL_DEBUG ? error : `error: ${printable(messageOf(error))}`);
+    if (process.env.RIPPLECRAWL_DEBUG) console.error(error);
+    else tell(`error: ${messageOf(error)}`);
     process.exitCode = error instanceof InputError ? EXIT.usage : EXIT.fault;
   }
 }

@@ -1,16 +1,15 @@
-import { existsSync } from 'node:fs';
 import { InputError } from '../model/errors.js';
 import type { Options } from '../model/options.js';
 import type { Program } from '../model/program.js';
 import { type Seed, type Seeds, toSeed } from '../model/seeds.js';
 import type { Notice } from '../results/outcome.js';
-import { inFolder } from '../results/whereabouts.js';
+import { refuseConflicts } from './conflicts.js';
 import { catchDroppedRejections } from './dropped-rejections.js';
 import { exitCodeOf } from './exit.js';
 import { Interruption, onInterrupt, watchForInterrupt } from './interrupt.js';
 import { Progress } from './progress.js';
 import { noticeLines, summary } from './summary.js';
-import { printable } from './terminal.js';
+import { printable, tell } from './terminal.js';
 import type { CrawlFlags, CrawlRun, RunResult } from './types.js';
 
 /** Returns the exit code. */
@@ -39,7 +38,7 @@ export async function crawlToEnd(urls: string[], flags: CrawlFlags, options: Opt
   };
 
   const signal = onInterrupt();
-  const mishaps = mayRunUserCode(flags) ? containUserCode() : () => [];
+  const droppedRejections = mayRunUserCode(flags) ? containUserCode() : () => [];
   const progress = new Progress();
   const run: CrawlRun = { program, firstSeed: first, flags, signal, onProgress: progress.show };
   try {
@@ -49,7 +48,7 @@ export async function crawlToEnd(urls: string[], flags: CrawlFlags, options: Opt
     throw error === signal.reason ? new Interruption('Interrupted before the crawl began.') : error;
   } finally {
     progress.clear();
-    for (const line of noticeLines(mishaps())) console.error(printable(line));
+    for (const line of noticeLines(droppedRejections())) tell(line);
   }
 }
 
@@ -57,38 +56,10 @@ export async function crawlToEnd(urls: string[], flags: CrawlFlags, options: Opt
 const mayRunUserCode = ({ api, crawler, resume, refresh, since, replay }: CrawlFlags): boolean =>
   api === undefined && [crawler, resume, refresh, since, replay].some(Boolean);
 
+/** Keeps the user's code from hanging or crashing the process. Returns the function that gives the notices for the end. */
 function containUserCode(): () => Notice[] {
   watchForInterrupt();
   return catchDroppedRejections();
-}
-
-function refuseConflicts(urls: string[], flags: CrawlFlags): void {
-  const { api, detach, crawler, out, resume, refresh, overwrite, retryFailed, since, replay } = flags;
-  const folder = out === undefined ? urls.find((url) => existsSync(url) && !url.includes('.')) : undefined;
-  const conflicts: [unknown, string][] =
-    api === undefined
-      ? [
-          [detach, '--detach needs --api, since a local crawl runs in this process'],
-          [
-            resume && folder,
-            `Name the folder to resume with --out: ripplecrawl crawl ${inFolder(folder ?? '').resume}`,
-          ],
-          [refresh && folder, 'Name the folder to refresh with --out'],
-        ]
-      : [
-          [
-            crawler !== undefined,
-            'An API runs only the module of its owner. Give it to the stack, or to serve --crawler.',
-          ],
-          [overwrite, 'With --api each crawl gets a new id, so there is nothing to overwrite'],
-          [refresh, 'With --api each crawl gets a new id, so use --since ID, or a schedule of the stack'],
-          [resume && (since ?? replay), '--since and --replay start a new crawl, and --resume goes on with one'],
-          [resume && out === undefined, 'Name the crawl to resume, with --out ID'],
-          [!resume && out !== undefined, 'With --api a new crawl gets an id, and --out only names one to --resume'],
-          [retryFailed && !resume, '--retry-failed is part of a resume: add --resume --out ID'],
-        ];
-  const [, conflict] = conflicts.find(([applies]) => applies) ?? [];
-  if (conflict) throw new InputError(conflict);
 }
 
 async function* allSeeds(given: Seed[], file: string | undefined, fromModule: Seeds = []): AsyncGenerator<Seed> {
