@@ -37,7 +37,7 @@ export interface Page extends Content {
   readonly title?: string;
   /** Absolute. */
   readonly links: readonly string[];
-  /** The main content, as `export` gives it. Empty unless it is HTML or plain text. */
+  /** The main content, as `export` gives it. Empty unless it is HTML, plain text or a PDF. */
   readonly markdown: string;
   /** The page's JSON-LD, Open Graph tags and microdata. */
   readonly structured: Structured;

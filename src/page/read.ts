@@ -5,7 +5,7 @@ import type { Reading } from '../model/reading.js';
 import type { Reply } from '../model/reply.js';
 import { contentTypeOf, parseOptionsOf } from './examine.js';
 import { examine } from './examine.task.js';
-import { renderFilter } from './shell.js';
+import { renderFilter } from './render-filter.js';
 import { readSitemap } from './sitemap.js';
 
 export type PageReader = (request: QueuedUrl, reply: Reply) => Promise<Reading>;

@@ -28,6 +28,9 @@ const SIGN_IN_URL = /log[-_]?[io]n|sign[-_]?[io]n|auth|\bsso\b|session|anmeld|co
 const SIGN_IN_PAGE = /[/.](log|sign)[-_]?[io]n([/.?]|$)/i;
 const PASSWORD_FIELD = /type\s*=\s*["']?password/i;
 
+/** A word with a digit or a slash in it may be a reference number, a time, or the URL that was asked for. */
+const VARYING_WORD = / [^ \d/]*[\d/][^ ]*/g;
+
 /** A page up to this size is known by its text, and a larger one by its title. */
 const SMALL_BYTES = 4096;
 const TITLE_WITHIN_BYTES = 16_384;
@@ -75,9 +78,8 @@ export const asksForPassword = ({ body }: Reply): boolean =>
 
 function pageLikeness(body: Buffer): Likeness {
   const text = body.length <= SMALL_BYTES ? textOf(body.toString('latin1')) : titleOf(body);
-  // A word with a digit or a slash in it may be a reference number, a time, or the URL that was asked for.
-  const words = text.split(/\s+/).filter((word) => !/[\d/]/.test(word));
-  return { kind: 'page', mark: digest(words.join(' ')).slice(0, 8), bytes: body.length };
+  const words = ` ${text.replace(/\s\s+|[^\S ]/g, ' ')}`.replace(VARYING_WORD, '').slice(1);
+  return { kind: 'page', mark: digest(words).slice(0, 8), bytes: body.length };
 }
 
 /** With the names of its tags, so that pages of one text and another build differ. */

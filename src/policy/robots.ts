@@ -11,7 +11,7 @@ export interface RobotsRule {
   length: number;
 }
 
-interface Group {
+interface AgentGroup {
   rules: RobotsRule[];
   delayMs?: number;
 }
@@ -51,9 +51,9 @@ export class Robots {
 
   constructor(text: string, userAgent: string) {
     const token = productToken(userAgent);
-    const anyone: Group = { rules: [] };
-    let own: Group | undefined;
-    let groups = new Set<Group>();
+    const anyone: AgentGroup = { rules: [] };
+    let own: AgentGroup | undefined;
+    let groups = new Set<AgentGroup>();
     let inAgents = false;
 
     for (const { field, value, content, line } of readLines(text)) {

@@ -20,14 +20,14 @@ export interface Head {
   spoiled?: { ids: string[]; at: number };
 }
 
-interface UrlLine {
+interface AboutUrl {
   request: QueuedUrl;
   was: Counted;
   /** It was started before the page that links to it was committed, so it may have no row yet. */
   isAhead?: true;
 }
 
-interface Linking {
+interface LinkTerms {
   /** The run has as many URLs as it can use, so a job will follow the links if they are ever needed. */
   defers?: true;
   /** The host may be spread over several lanes. */
@@ -39,7 +39,7 @@ export interface WarcLocation extends ByteRange {
 }
 
 /** What came of a request. In state `pending` it waits for a retry, or has not been made. */
-export interface Result extends UrlLine, Linking, Facts, Outlinks {
+export interface Result extends AboutUrl, LinkTerms, Facts, Outlinks {
   kind: 'result';
   /** The depth whose quota it uses. */
   level: number;
@@ -82,13 +82,13 @@ export interface Result extends UrlLine, Linking, Facts, Outlinks {
 export type PastAttempt = Pick<Result, 'startedAt' | 'durationMs' | 'status' | 'reason' | 'message'>;
 
 /** A stored page's links, followed again with no request. */
-export interface Expansion extends UrlLine, Linking {
+export interface Expansion extends AboutUrl, LinkTerms {
   kind: 'expansion';
   record: RecordLocation;
 }
 
 /** The URL's last answer was spoiled by an outage or a block, so it is asked for again as if for the first time. */
-export interface Reset extends UrlLine {
+export interface Reset extends AboutUrl {
   kind: 'reset';
   /** That answer had become its record. */
   retracts: boolean;
@@ -97,7 +97,7 @@ export interface Reset extends UrlLine {
 }
 
 /** The URL goes to its host's home lane, since the host may no longer be spread. */
-export interface Move extends UrlLine {
+export interface Move extends AboutUrl {
   kind: 'move';
 }
 

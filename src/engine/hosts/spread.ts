@@ -9,10 +9,10 @@ import type { CrawlRow } from '../../storage/rows.js';
 /** A browser keeps a fetcher busy with few connections. */
 const CONNECTIONS_WHILE_RENDERING = 2;
 
-type Crawl = Pick<CrawlRow, 'settings' | 'lanes'>;
+type Sizing = Pick<CrawlRow, 'settings' | 'lanes'>;
 
 /** Over how many lanes a host may be spread. */
-export function spreadOf({ settings, lanes }: Crawl): number {
+export function spreadOf({ settings, lanes }: Sizing): number {
   const { hostConcurrency, concurrency, delayMs, maxPagesPerHost } = settings;
   if (delayMs > 0 || maxPagesPerHost !== undefined) return 1;
   const perFetcher = usesBrowser(settings) ? Math.min(concurrency, CONNECTIONS_WHILE_RENDERING) : concurrency;
@@ -20,11 +20,11 @@ export function spreadOf({ settings, lanes }: Crawl): number {
 }
 
 /** Which of a host's lanes this one is. */
-export const slotIn = ({ lanes }: Crawl, lane: number, host: string): number =>
+export const slotIn = ({ lanes }: Sizing, lane: number, host: string): number =>
   (lane - laneOf(host, lanes) + lanes) % lanes;
 
 /** A lane that is not among the host's only asks it for what a rendered page loads, and does so with one connection. */
-export function connectionsOf(crawl: Crawl, slot: number): number {
+export function connectionsOf(crawl: Sizing, slot: number): number {
   const spread = spreadOf(crawl);
   return slot < spread ? Math.floor((crawl.settings.hostConcurrency + spread - 1 - slot) / spread) : 1;
 }
