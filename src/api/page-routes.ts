@@ -42,9 +42,12 @@ async function findEntry(
 /** A record with the fields that the plan adds. */
 async function filledRecord(source: CrawlSource, entry: Entry, plan: ExportPlan): Promise<object> {
   const place = entry.result?.warc;
+  const { content, remove, links } = plan;
   const forms = formsFor(plan.with);
   const converted =
-    place && forms && (await convert(entry.request, await memberReader(source)(place), { ...plan, forms }));
+    place &&
+    forms &&
+    (await convert(entry.request, await memberReader(source)(place), { forms, content, remove, links }));
   return { ...recordWith(plan.with, { ...entry, forms: converted ?? {} }), fault: converted?.fault };
 }
 

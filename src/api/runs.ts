@@ -17,6 +17,8 @@ import { discardSeedLists, readSeedLists } from './seed-lists.js';
 
 const NOT_LAUNCHED: Ending = { state: 'failed', reason: 'error', message: 'Its depth loop could not be started' };
 
+const AS_IT_IS: RunRequest = { options: {}, seeds: [], seedLists: [] };
+
 /** Longer than any call lasts on AWS, so the call that began the run is over. */
 const LAUNCH_OVERDUE_MS = 30_000;
 
@@ -85,12 +87,12 @@ function checkReusable(crawl: CrawlRow): void {
 }
 
 async function relaunch(backend: Backend, crawl: CrawlRow): Promise<void> {
-  await resume(backend, crawl, { options: {}, seeds: [], seedLists: [] }).catch((error: unknown) => {
+  await resume(backend, crawl).catch((error: unknown) => {
     if (!(error instanceof ConflictError)) throw error;
   });
 }
 
-export async function resume(backend: Backend, stored: CrawlRow, run: RunRequest): Promise<void> {
+export async function resume(backend: Backend, stored: CrawlRow, run: RunRequest = AS_IT_IS): Promise<void> {
   checkReusable(stored);
   if (stored.program && !backend.program) {
     throw new ConflictError('This crawl was started with a crawler module, and the owner has taken that away');

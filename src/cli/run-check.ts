@@ -12,6 +12,7 @@ import { CHECK_WRITERS } from '../results/check/formats.js';
 import { type Chunks, writeTo } from '../results/destination.js';
 import { counted, number } from '../results/figures.js';
 import { unmetConditionsOf, warningsOf } from '../results/outcome.js';
+import { hasStore } from '../storage/folder-layout.js';
 import { EXIT, exitCodeOf } from './exit.js';
 import { flagOf } from './flags.js';
 import { Interruption } from './interrupt.js';
@@ -76,6 +77,9 @@ function storedCrawlAmong([target, ...others]: string[], flags: CheckFlags): str
   if (target === undefined || others.length > 0) return undefined;
   const isPath = flags.api === undefined && (existsSync(target) || /^[./]/.test(target));
   if (!isPath && /[.:]/.test(target)) return undefined;
+  if (isPath && existsSync(join(target, 'index.html')) && !hasStore(target)) {
+    throw new InputError(`${target} holds no crawl. To check a folder of HTML, serve it and give its URL.`);
+  }
   const { out, seeds, forceSeed, crawler, resume, retryFailed, overwrite, since, refresh, replay } = flags;
   if ([out, seeds, forceSeed, crawler, resume, retryFailed, overwrite, since, refresh, replay].some(Boolean)) {
     throw new InputError(

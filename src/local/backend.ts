@@ -111,9 +111,7 @@ export async function openLocalBackend({ table, blobs }: Store, terms: LocalTerm
         const open = launchedRuns.has(id) ? undefined : await getOne<OpenRun>(table, openRunKey(id));
         if (!open) continue;
         if (open.value.isCutShort && crawl.ended?.state === 'stopped') {
-          await resume(backend, crawl, { options: {}, seeds: [], seedLists: [] }).catch((error: unknown) =>
-            logFault(backend, `Resuming ${id} failed`, error),
-          );
+          await resume(backend, crawl).catch((error: unknown) => logFault(backend, `Resuming ${id} failed`, error));
         }
         if (!launchedRuns.has(id)) inBackground(`Announcing ${id}`, (signal) => announce(crawl, signal));
       }

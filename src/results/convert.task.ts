@@ -35,6 +35,8 @@ export interface ConversionJob extends Conversion {
 interface ConversionOutput extends Forms {
   /** Why a form could not be made. The others are there. */
   fault?: string;
+  /** The selector in `content` has matched. */
+  hasMatch?: true;
   /** The record does not unpack. */
   isDamaged?: true;
   /** The body of a PDF whose text is wanted. Reading that is a task of its own, with limits. */
@@ -61,10 +63,14 @@ export const convertMember = defineTask('results/convert', (job: ConversionJob):
   const content = contentIn(job.member);
   if (!content) return { isDamaged: true };
   const output: ConversionOutput = {};
+  function onMatch(): void {
+    output.hasMatch = true;
+  }
+  const watched = job.content === undefined ? job : { onMatch, ...job };
   for (const form of job.forms) {
     try {
       if (PDF_FORMS.includes(form) && isPdf(content.mediaType, content.body)) output.pdf = content.body;
-      else Object.assign(output, { [form]: MAKERS[form](content, job) });
+      else Object.assign(output, { [form]: MAKERS[form](content, watched) });
     } catch (error) {
       output.fault = messageOf(error);
     }

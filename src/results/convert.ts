@@ -5,10 +5,12 @@ import { readPdf } from '../page/pdf.task.js';
 import { type Conversion, type ConversionJob, convertMember, DEFAULT_CHUNK_SIZE, type Forms } from './convert.task.js';
 
 export interface Converted extends Forms {
-  /** The gzipped WARC record, if it is whole. */
+  /** The gzipped WARC record. It is known to unpack only if some form was asked for. */
   member?: Buffer;
   /** Why the page lacks a form that its type has. */
   fault?: string;
+  /** The selector in `content` has matched. */
+  hasMatch?: true;
   /** The fault is in the crawl's file, and not in the page. */
   isDamaged?: true;
 }
@@ -22,7 +24,8 @@ export async function convert(
   conversion: Conversion,
 ): Promise<Converted> {
   if (!member) return DAMAGED;
-  const job = { ...conversion, url: request.url, key: keyOf(request), member };
+  if (conversion.forms.length === 0) return { member };
+  const job = { url: request.url, key: keyOf(request), member, ...conversion };
   const converted: Converted = { member };
   try {
     const { pdf, isDamaged, ...forms } = await convertMember(job);

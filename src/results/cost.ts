@@ -8,6 +8,8 @@ import type { CrawlRow } from '../storage/rows.js';
 /** US dollars for one of each unit in a crawl's `usage`: list prices of us-east-1, on demand, for arm64. */
 export const PRICES = {
   lambdaGbSeconds: 0.0000133334,
+  /** A fetcher that renders runs on x86. */
+  lambdaX86GbSeconds: 0.0000166667,
   lambdaCalls: 0.2e-6,
   writeUnits: 0.625e-6,
   readUnits: 0.125e-6,

@@ -49,6 +49,7 @@ const REMEDIES: Record<string, { advice: string; flags?: string }> = {
     advice: 'Resume it with new credentials, or give the crawler a login hook.',
     flags: ' --header "Cookie: NAME=VALUE"',
   },
+  'login-failed': { advice: 'Mend the login hook or its credentials, and resume it.' },
   handler: { advice: 'Mend the handlers, and resume it.', flags: ' --retry-failed' },
 };
 
@@ -137,7 +138,9 @@ function unfinished(status: CrawlStatus, { resume }: Whereabouts): Notice | unde
     const waiting = waits.length > 0 ? ` It waits up to ${options.maxWait} for a host.` : '';
     return { cause: reason, text: `The crawl is still running, ${left}.${waiting}`, details };
   }
-  const { advice = 'A resume goes on from there.', flags = '' } = REMEDIES[reason] ?? {};
+  const hasLoginFailed = reason === 'logged-out' && waits.some(({ message }) => message.includes('login failed'));
+  const { advice = 'A resume goes on from there.', flags = '' } =
+    REMEDIES[hasLoginFailed ? 'login-failed' : reason] ?? {};
   const command = `ripplecrawl crawl ${resume}${flags}`;
   return { cause: reason, text: `The crawl ${state} ${left}. ${advice}`, details, command };
 }

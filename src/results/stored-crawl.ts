@@ -18,6 +18,11 @@ import { type StoredPage, toStoredPage } from './stored-page.js';
 import type { Whereabouts } from './whereabouts.js';
 import { type Explanation, explain } from './why.js';
 
+export interface PageOptions extends MarkdownOptions {
+  /** With `false`, a PDF has no `text` or `markdown`, which saves the seconds that reading one may take. */
+  readPdfs?: boolean;
+}
+
 /** A crawl's results, also while it runs. */
 export class StoredCrawl {
   constructor(
@@ -40,14 +45,14 @@ export class StoredCrawl {
   }
 
   /** The records with their content. The options shape each page's `markdown`. */
-  async *pages(options?: MarkdownOptions): AsyncGenerator<StoredPage> {
+  async *pages(options?: PageOptions): AsyncGenerator<StoredPage> {
     for await (const entries of batchesOf(this.source)) {
       const read = memberReader(this.source, entries);
       for (const entry of entries) yield await readPage(entry, read, options);
     }
   }
 
-  async page(request: RequestInput, options?: MarkdownOptions): Promise<StoredPage | undefined> {
+  async page(request: RequestInput, options?: PageOptions): Promise<StoredPage | undefined> {
     const entry = await this.source.find(keyOf(toSeed(request).request));
     return entry && readPage(entry, memberReader(this.source), options);
   }
@@ -77,13 +82,17 @@ export class StoredCrawl {
   }
 }
 
-async function readPage(entry: Entry, read: MemberReader, options?: MarkdownOptions): Promise<StoredPage> {
+async function readPage(
+  entry: Entry,
+  read: MemberReader,
+  { readPdfs = true, ...options }: PageOptions = {},
+): Promise<StoredPage> {
   const place = entry.result?.warc;
   const member = place && (await read(place));
   if (place && !member) throw new DamagedCrawlError([place.blob]);
   const page = toStoredPage(entry, member, options);
   const type = mediaTypeOf({ 'content-type': page.contentType });
-  if (!member || !mayBePdf(type) || !isPdf(type, page.body)) return page;
+  if (!readPdfs || !member || !mayBePdf(type) || !isPdf(type, page.body)) return page;
   const { convert } = await import('./convert.js');
   const pdf = await convert(entry.request, member, { forms: ['text', 'markdown'] });
   return toStoredPage(entry, member, { pdf });

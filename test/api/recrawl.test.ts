@@ -99,3 +99,12 @@ test('a schedule never overlaps itself, goes on from its last finished crawl, an
     expect(await listed()).toEqual([third.id]);
   }, 30_000);
 });
+
+test('a schedule goes on with the crawl that ran out of time', async () => {
+  const { backend, ended } = await startApi();
+  const shop = await shopSite();
+  const firing = { schedule: 'nightly', body: { seeds: [shop.url], delayMs: 300, maxDuration: '0.1s' } };
+  const { started } = (await fireSchedule(backend, firing)) as { started: string };
+  expect((await ended(started)).reason).toBe('max-duration');
+  expect(await fireSchedule(backend, firing)).toEqual({ resumed: started });
+});

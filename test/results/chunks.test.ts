@@ -64,3 +64,10 @@ test('an edit changes only the ids near it, even within one long section', () =>
   expect(before.length).toBeGreaterThan(20);
   expect(after.filter((id) => !before.includes(id)).length).toBeLessThanOrEqual(3);
 });
+
+test('an export counts the pages on which the selector in content matched', async () => {
+  const source = crawlOf({ '/': '<p>Plain', '/pears': '<h1>Pears</h1>' });
+  const matched = async (content?: string) =>
+    (await exportCrawl(source, { to: new PassThrough(), format: 'chunks', content })).matched;
+  expect([await matched('h1'), await matched('h11'), await matched()]).toEqual([1, 0, undefined]);
+});

@@ -90,6 +90,7 @@ function Hosts({ status: { hosts, hostCount, waits } }: StatusProps): VNode {
 
 const UNITS: Record<string, string> = {
   lambdaGbSeconds: 'Lambda GB-seconds',
+  lambdaX86GbSeconds: 'Lambda GB-seconds on x86',
   lambdaCalls: 'Lambda calls',
   writeUnits: 'DynamoDB write units',
   readUnits: 'DynamoDB read units',

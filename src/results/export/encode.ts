@@ -29,15 +29,10 @@ function uncompressed(selection: Selection, plan: PlacedPlan, columns?: TypedCol
   if (format === 'jsonl' || format === 'chunks') return joined(jsonLines(rowsOf(selection, plan)));
 
   async function* table(rows: AsyncIterable<OutputRow>, all: TypedColumn[]): Output {
-    if (format === 'parquet') yield* (await import('./parquet.js')).parquetBytes(rows, all);
-    else
-      yield* joined(
-        (await import('./csv.js')).csvLines(
-          rows,
-          all.map(([name]) => name),
-          selection.totals,
-        ),
-      );
+    if (format === 'parquet') return yield* (await import('./parquet.js')).parquetBytes(rows, all);
+    const { csvLines } = await import('./csv.js');
+    const names = all.map(([name]) => name);
+    yield* joined(csvLines(rows, names, selection.totals));
   }
   const rows = rowsOf(selection, plan);
   if (columns || !hasOpenColumns(plan)) return table(rows, columns ?? fixedColumns(plan));

@@ -46,17 +46,20 @@ export async function* llmsIndex(selection: Selection): AsyncGenerator<string> {
 function sectionsOf(pages: IndexEntry[]): [string, IndexEntry[]][] {
   const foldersOf = ({ url }: IndexEntry): string[] => (hostOf(url) + pathOf(url)).split('/').slice(0, -1);
   const shared = pages[0] ? foldersOf(pages[0]) : [];
-  for (const folders of pages.map(foldersOf)) {
+  for (const page of pages) {
+    const folders = foldersOf(page);
     const firstOther = shared.findIndex((folder, level) => folder !== folders[level]);
     if (firstOther >= 0) shared.length = firstOther;
   }
   const byFolder = new Map<string | undefined, IndexEntry[]>();
   for (const page of pages) {
     const folder = foldersOf(page)[shared.length] || undefined;
-    byFolder.get(folder)?.push(page) ?? byFolder.set(folder, [page]);
+    const listed = byFolder.get(folder) ?? [];
+    listed.push(page);
+    byFolder.set(folder, listed);
   }
-  const own = [...byFolder].flatMap(([folder, listed]): [string, IndexEntry[]][] =>
-    folder && listed.length >= SMALLEST_SECTION ? [[folder, listed]] : [],
+  const own = [...byFolder].filter(
+    (section): section is [string, IndexEntry[]] => section[0] !== undefined && section[1].length >= SMALLEST_SECTION,
   );
   const taken = new Set(own.flatMap(([, listed]) => listed));
   return [['Pages', pages.filter((page) => !taken.has(page))], ...own];

@@ -14,6 +14,8 @@ export interface ExportTotals {
   cutCells: number;
   /** Pages that could not be converted. */
   unconverted: number;
+  /** With `content`, and if any page was converted: on how many the selector matched. */
+  matched?: number;
   /** Of a sync: the files that were up to date, and those that it deleted. */
   unchanged?: number;
   deleted?: number;
@@ -72,13 +74,14 @@ export class Selection {
           return;
         }
         if (stretch) bytes += bytesOf(page);
-        this.#noteFault(page);
+        this.#count(page);
         yield page;
       }
     }
   }
 
-  #noteFault({ request, result, forms: { fault, isDamaged } }: SelectedPage): void {
+  #count({ request, result, forms: { member, hasMatch, fault, isDamaged } }: SelectedPage): void {
+    if (member && this.options.content) this.totals.matched = (this.totals.matched ?? 0) + Number(hasMatch === true);
     if (result?.warc && isDamaged) this.damaged.add(result.warc.blob);
     else if (fault !== undefined) {
       this.totals.unconverted++;
@@ -111,7 +114,8 @@ export class Selection {
       withReaders(this.source, this.#batches(isWanted)),
       async ({ page, read }) => {
         const place = page.result?.warc;
-        return [place ? { ...page, forms: await convert(page.request, await read(place), conversion) } : page];
+        if (place) page.forms = await convert(page.request, await read(place), conversion);
+        return [page];
       },
       { concurrency: POOL_CONCURRENCY, backpressure: 2 * POOL_CONCURRENCY },
     );

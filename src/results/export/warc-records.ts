@@ -1,8 +1,9 @@
+import { constants, gunzipSync } from 'node:zlib';
 import type { QueuedUrl } from '../../model/queued-url.js';
 import type { CrawlStatus } from '../../model/status.js';
 import { hostOf, pathAndQueryOf } from '../../model/url.js';
 import { VERSION } from '../../model/version.js';
-import { identityOf, packRecord, sha256Of, toFieldLines, type WarcFields } from '../../storage/warc.js';
+import { packRecord, sha256Of, toFieldLines, type WarcFields } from '../../storage/warc.js';
 import type { Selection } from './selection.js';
 
 /** Each record is a gzip member of its own, as indexers need it. A response that is whole is copied as it is stored. */
@@ -16,10 +17,25 @@ export async function* warcMembers(selection: Selection): AsyncGenerator<Buffer>
     'http-header-user-agent': userAgent,
   });
   yield toMember('warcinfo', { 'WARC-Date': new Date().toISOString() }, 'application/warc-fields', info);
-  for await (const { request, forms } of selection.pages([])) {
-    if (!forms.member) continue;
+  for await (const { request, result, forms } of selection.pages([])) {
+    if (!result?.warc || !forms.member) continue;
+    const head = headOf(forms.member);
+    if (head === undefined) {
+      selection.damaged.add(result.warc.blob);
+      continue;
+    }
     selection.totals.written++;
-    yield Buffer.concat([forms.member, requestMember(request, forms.member, userAgent)]);
+    yield Buffer.concat([forms.member, requestMember(request, head, userAgent)]);
+  }
+}
+
+/** The named fields of a record. All of it is unpacked, so that a damaged one is noticed. */
+function headOf(member: Buffer): string | undefined {
+  try {
+    const record = gunzipSync(member, { chunkSize: 4 * member.length + constants.Z_MIN_CHUNK });
+    return record.toString('latin1', 0, record.indexOf('\r\n\r\n'));
+  } catch {
+    return undefined;
   }
 }
 
@@ -29,8 +45,9 @@ function agentOf({ userAgent, headers = {} }: CrawlStatus['options']): string | 
 }
 
 /** It has none of the user's headers, no cookies and no body: any of them may hold credentials. */
-function requestMember({ url, method = 'GET', headers }: QueuedUrl, response: Buffer, userAgent?: string): Buffer {
-  const { id, date } = identityOf(response);
+function requestMember({ url, method = 'GET', headers }: QueuedUrl, responseHead: string, userAgent?: string): Buffer {
+  const id = /^WARC-Record-ID: (.*)/m.exec(responseHead)?.[1];
+  const date = /^WARC-Date: (.*)/m.exec(responseHead)?.[1];
   const fields = { 'WARC-Date': date, 'WARC-Target-URI': url, 'WARC-Concurrent-To': id };
   const sent = { host: hostOf(url), 'user-agent': headers?.['user-agent'] ? undefined : userAgent };
   const block = `${method} ${pathAndQueryOf(url)} HTTP/1.1\r\n${toFieldLines(sent)}\r\n`;
@@ -39,4 +56,4 @@ function requestMember({ url, method = 'GET', headers }: QueuedUrl, response: Bu
 
 /** These records are too short to be worth compressing. */
 const toMember = (type: string, fields: WarcFields, contentType: string, block: string): Buffer =>
-  packRecord(type, { ...fields, 'WARC-Block-Digest': sha256Of(block) }, contentType, [Buffer.from(block)], 0);
+  packRecord(type, { 'WARC-Block-Digest': sha256Of(block), ...fields }, contentType, [Buffer.from(block)], 0);
