@@ -1,6 +1,7 @@
 import { messageOf } from '../model/errors.js';
 import { type CrawlRequest, keyOf } from '../model/request.js';
 import { chunksOf } from '../page/chunks.js';
+import { markdownOfSections } from '../page/markdown/sections.js';
 import { readPdf } from '../page/pdf.task.js';
 import { type Conversion, type ConversionJob, convertMember, DEFAULT_CHUNK_SIZE, type Forms } from './convert.task.js';
 
@@ -42,7 +43,7 @@ async function formsOfPdf(body: Buffer, { forms, key, chunkSize }: ConversionJob
   const { text, sections } = await readPdf({ body });
   return {
     text,
-    markdown: sections.flatMap(({ blocks }) => blocks).join('\n\n'),
+    markdown: markdownOfSections(sections),
     chunks: forms.includes('chunks') ? chunksOf(sections, key, chunkSize ?? DEFAULT_CHUNK_SIZE) : undefined,
   };
 }

@@ -1,8 +1,11 @@
+import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { chunksOf } from '../../src/page/chunks.js';
-import { sectionsOfText } from '../../src/page/markdown.js';
+import { sectionsOfText } from '../../src/page/markdown/sections.js';
+import { exportCrawl } from '../../src/results/export/export.js';
 import { times } from '../support/site.js';
+import { crawlOf } from './support.js';
 
 const chunks = (markdown: string, size: number) => chunksOf(sectionsOfText(markdown), 'page', size);
 const texts = (markdown: string, size: number) => chunks(markdown, size).map(({ text }) => text);
