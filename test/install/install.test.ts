@@ -92,6 +92,9 @@ describe.each(NODES)('with %s', (node) => {
     // Left to float, these would one day need a later Node.
     expect(readdirSync(join(project, 'node_modules')).filter((name) => /^@(aws|smithy)/.test(name))).toEqual([]);
 
+    const shipped = readdirSync(join(project, 'node_modules/ripplecrawl/docs'));
+    expect(shipped).toEqual(readdirSync('docs'));
+
     const shop = await startShop();
     onTestFinished(() => void shop.close());
     const example = ['--crawler', 'node_modules/ripplecrawl/examples/scraper.ts', '--out', 'shop', '--json'];
@@ -108,10 +111,14 @@ describe.each(NODES)('with %s', (node) => {
     expect(await run('node', 'script.js', site.url)).toBe('200\n');
 
     await install(
-      ...['typescript', '@types/node', 'aws-cdk-lib', 'constructs'].map((name) => `${name}@${devDependencies[name]}`),
+      ...['typescript', '@types/node', 'tsx', 'aws-cdk-lib', 'constructs'].map(
+        (name) => `${name}@${devDependencies[name]}`,
+      ),
     );
     const strict = ['--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', '--types', 'node'];
     await run('node_modules/.bin/tsc', ...strict, 'script.ts', 'titles.ts', 'app.ts');
+    for (const name of ['demo', 'deploy'])
+      await run('node_modules/.bin/tsx', `node_modules/ripplecrawl/examples/${name}.ts`);
     await run('node', 'app.js');
     expect(readFileSync(join(project, 'cdk.out/Mine.template.json'), 'utf8')).toContain(
       'AWS::StepFunctions::StateMachine',
