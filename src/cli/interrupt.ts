@@ -26,7 +26,7 @@ const WATCHDOG = `
   function watchHeartbeats() {
     for (;;) {
       const count = Atomics.load(heartbeats, 0);
-      if (Atomics.wait(heartbeats, 0, count, ${STUCK_MS}) !== 'timed-out') continue;
+      if (Atomics.wait(heartbeats, 0, count, ${STUCK_MS}) !== 'timed-out' || !process.features.inspector) continue;
       const session = new (require('node:inspector').Session)();
       session.connectToMainThread();
       session.post('Runtime.evaluate', { expression: 'void process.removeAllListeners("SIGTERM")' });

@@ -21,7 +21,7 @@ export interface FunctionSpec {
   timeoutMs: number;
 }
 
-export interface InvocationResult {
+interface InvocationResult {
   result?: unknown;
   error?: { errorType: string; errorMessage: string };
 }
