@@ -28,7 +28,7 @@ const [last, other, listed] = [LARGE_PAGES - 1, LARGE_PAGES - 2, REPORT_LIMITS.p
 try {
   await withServer(['ui', folder], async (address) => {
     await time('Open the console', () => page.goto(address), 'Levels');
-    await time('List the pages', follow('Pages'), 'Page 0');
+    await time('List the pages', follow('Pages'), 'Show more');
     await time('The first search, for the last page', search(last), `Page ${last}`);
     await time('A later search, for the one before it', search(other), `Page ${other}`);
     await time('Read it, with `why`', follow(`/tree/${LARGE_PAGES}/${other}`), 'Page 0');

@@ -18,7 +18,10 @@ export interface Backend extends Pick<Ports, 'table' | 'blobs' | 'clock'> {
   remove(id: string): Promise<void>;
   /** Without it, `exports` are refused. */
   exporter?: Exporter;
-  /** Short-lived URLs that reach a blob past the API's payload limit. Without them, replies have no limit. */
+  /**
+   * Short-lived URLs that reach a blob past the API's payload limit. Without them, a reply may be of any size
+   * and take any time.
+   */
   links?: { download(blob: string): Promise<string> };
   /** Gets each fault that the caller is only told of in general. @default console.error */
   log?(message: string, error: unknown): void;

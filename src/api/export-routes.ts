@@ -9,15 +9,8 @@ import { Selection } from '../results/export/selection.js';
 import { type CrawlSource, throwIfDamaged } from '../results/source.js';
 import { crawlOf, readBody, sourceOf, withinCall } from './call.js';
 import { exportParameters, planOf } from './export-query.js';
-import {
-  exporterOf,
-  exportStatusOf,
-  exportStatusSchema,
-  namedExportSchema,
-  parseNamedExport,
-  readExports,
-  startExport,
-} from './exports.js';
+import { exporterOf, exportStatusOf, readExports, startExport } from './export-rows.js';
+import { exportStatusSchema, namedExportSchema, parseNamedExport } from './exports.js';
 import { API_LIMITS } from './limits.js';
 import { Refusal } from './problem.js';
 import { refuseIfBeingDeleted } from './removal.js';

@@ -6,14 +6,13 @@ import type { CrawlRow } from '../storage/rows.js';
 import {
   claimExport,
   type ExportRow,
-  type ExportStatus,
   exportKey,
   exportStatusOf,
   isWriting,
-  type NamedExport,
   readExports,
   updateExport,
-} from './exports.js';
+} from './export-rows.js';
+import type { ExportStatus, NamedExport } from './exports.js';
 import { isBeingDeleted, isFinished } from './removal.js';
 
 export const EXPORTS_FOLDER = 'exports/';

@@ -42,7 +42,8 @@ export function withOwnerOptions(
 
 /**
  * Headers go to the hosts of seeds, and may be secrets. So a caller who inherits them, from the owner's module or from
- * a `stored` crawl, may add seeds only where the headers go already. A module without seeds means them for any.
+ * a `stored` crawl, may add seeds only where the headers go already. If the module has no seeds, its
+ * headers are meant for every seed.
  */
 export async function* checkSeedOrigins(
   backend: Backend,

@@ -62,7 +62,7 @@ export async function listFound<T extends object>(
   for (;;) {
     const { entries, passedOver = 0, next, damaged = [] } = await searchAt(at);
     lost.push(...damaged);
-    // A count of entries would lose its place if the batch changed between two calls, and an id does not.
+    // The cursor holds an id and not a position, which would shift if the batch changed between two calls.
     const rest = entries
       .map((entry) => ({ entry, id: idOf(entry.request) }))
       .filter(({ id }) => id > after)

@@ -7,7 +7,7 @@ import type { Ending } from '../model/status.js';
 import { findCrawl, readCrawl } from '../storage/crawls.js';
 import type { CrawlRow } from '../storage/rows.js';
 import { type Backend, logFault } from './backend.js';
-import { exporterOf, isWriting, readExports } from './exports.js';
+import { exporterOf, isWriting, readExports } from './export-rows.js';
 import { noteStart, settleStart } from './failed-starts.js';
 import { checkSeedOrigins, withOwnerOptions } from './owner.js';
 import { Refusal } from './problem.js';
@@ -42,7 +42,7 @@ async function create(backend: Backend, id: string, run: RunRequest, schedule?: 
   let crawl: CrawlRow | undefined;
   try {
     const earlier = run.since && (await readEarlier(backend, run.since.id));
-    // A caller goes on from the earlier crawl's seeds and options. A schedule has what its owner last deployed.
+    // A caller inherits the earlier crawl's seeds and options. A schedule does not, as its owner may have changed them.
     const inherited = schedule === undefined ? earlier : undefined;
     const cleared = earlier && !inherited && backToDefaults(earlier.settings);
     const hasSeeds = run.seeds.length + run.seedLists.length > 0;
@@ -59,7 +59,8 @@ async function create(backend: Backend, id: string, run: RunRequest, schedule?: 
     });
   } catch (error) {
     crawl = (await findCrawl(table, id))?.value;
-    // A rival has the same body, and so is refused too. After any other fault it may still be at work on these files.
+    // Another call with this id has the same body, so if the input is bad, it is refused too and the files can go.
+    // After any other fault, that call may still be writing them.
     if (!crawl && error instanceof InputError) await settleStart(backend, id);
     if (!crawl) throw error;
   }
@@ -82,7 +83,7 @@ async function readEarlier({ table }: Backend, id: string): Promise<CrawlRow> {
 /** Whether a caller may build on what a crawl has stored, credentials included. */
 function checkReusable(crawl: CrawlRow): void {
   refuseIfBeingDeleted(crawl);
-  // Its seeds are let past the guard, so a caller must not add to them.
+  // Its seeds may have private addresses, so a caller must not add to them.
   if (crawl.trustSeeds) throw new Refusal(403, 'This crawl was not started through the API. Use it in its folder.');
 }
 

@@ -31,7 +31,8 @@ export async function fireSchedule(
   if (found && !found.ended) return { stillRunning: (await launchIfOverdue(backend, found)).id };
   if (newest?.ended?.reason === 'max-duration' && (await tryResume(backend, newest))) return { resumed: newest.id };
 
-  // Firings that overlap have seen the same newest crawl, and so get one id. No header can hold this key.
+  // Firings that overlap have seen the same newest crawl, and so get one id. The line break keeps this key apart
+  // from every Idempotency-Key, as a header cannot hold one.
   const id = await claimId(backend, `${schedule}\n${newest?.id}`, {});
   const run = parseRunRequest({ ...body, since: found?.id }, 'start');
   await start(backend, id, run, schedule);

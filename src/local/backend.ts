@@ -1,5 +1,5 @@
 import { type Backend, logFault } from '../api/backend.js';
-import { isWriting, readExports } from '../api/exports.js';
+import { isWriting, readExports } from '../api/export-rows.js';
 import { isBeingDeleted } from '../api/removal.js';
 import { resume } from '../api/runs.js';
 import { SEED_LISTS } from '../api/seed-lists.js';
@@ -71,7 +71,7 @@ export async function openLocalBackend({ table, blobs }: Store, terms: LocalTerm
     if (!isResumed && !awaitsTakeOver) await table.delete([openRunKey(id)]);
   }
 
-  /** Of a run that no loop saw to its end. */
+  /** Announces the end of a run that an earlier process left unannounced. */
   async function announce({ id, run }: CrawlRow, signal: AbortSignal): Promise<void> {
     await exports?.write({ crawl: id, run }, signal);
     const status = await readStatus(table, id);

@@ -46,7 +46,7 @@ export async function* changesOf(source: CrawlSource, options: ChangesOptions = 
   throwIfDamaged(selection.damaged);
 }
 
-/** The entry has passed a filter by `change`, so one that has none is of a first crawl. */
+/** For an entry that has passed a filter by `change`. If it has none, it is of a first crawl, and counts as added. */
 export function toPageChange({ request: { url, key }, result }: Entry): PageChange {
   const change = result?.change ?? 'added';
   const title = change === 'removed' ? result?.before?.title : result?.title;

@@ -58,6 +58,7 @@ export function servedFromCrawlFolder(folder: Folder, onEnd: (status: CrawlStatu
   api.post('/crawls', async ({ req }) =>
     (await readBody(req)).since ? begin({ options: {}, seeds: [] }, { refresh: true }) : problem(403, ONE_CRAWL),
   );
+  api.post('/seed-lists', () => problem(403, ONE_CRAWL));
   api.delete('/crawls/:id', () => problem(403, 'To delete this crawl, remove its folder.'));
   api.all('*', ({ req }) =>
     rest.fetch(new Request(req.url.replace(`/crawls/${LATEST}/`, `/crawls/${folder.latest}/`), req.raw)),

@@ -53,7 +53,7 @@ function readAnchors(page: PackedPage & { isRedirect: boolean; looksForAssets: b
     if (!target || NEEDS_NO_ELEMENT.test(target.fragment)) continue;
     fragments.set(target.url, (fragments.get(target.url) ?? new Set<string>()).add(target.fragment));
   }
-  // A short page with a script may be all there is, if it has links of its own.
+  // A short page with a script looks like a shell too. If it has links of its own, it is taken to be complete.
   const isBareShell = !/<a\s/i.test(content.html) && isShell(content);
   // A copy, as each string that was cut from the page would keep all of it in memory.
   return structuredClone({ ids: forwards || isBareShell ? undefined : ids, fragments, hasAssets });

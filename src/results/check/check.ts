@@ -43,7 +43,7 @@ export class Checker {
     this.#coverage = new Coverage(source, status);
   }
 
-  /** Where anchors are not looked for, the other entries add only to the counts in `checked`. */
+  /** Whether an entry can be a fault, a redirect or a gap. The others matter only for anchors and for `checked`. */
   isOfNote({ request, result }: Entry): boolean {
     const { maxDepth = Infinity } = this.status.options;
     return result?.state !== 'fetched' || Boolean(result.location || result.unfollowed) || request.depth >= maxDepth;

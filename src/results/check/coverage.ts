@@ -10,7 +10,7 @@ import { verdictOn } from './verdict.js';
 
 const EXAMPLES = 5;
 
-/** The user's own filters, and what `gapsOf` tells of already. */
+/** The reasons that need no notice here: the user's own filters, and those that `gapsOf` reports. */
 const TOLD_ELSEWHERE = new Set([
   'excluded',
   'not-included',
@@ -34,7 +34,7 @@ class Examples {
   }
 }
 
-/** What a check has not seen. A gap withholds the all-clear, and a note does not. */
+/** What a check has not seen. A gap fails the check even if no fault is found, and a note does not. */
 export class Coverage {
   /** Whether some page loads an asset. It matters only if the crawl requested none. */
   hasAssets = false;
@@ -98,7 +98,7 @@ export class Coverage {
     return { gaps, notes };
   }
 
-  /** The deepest pages mostly link back up, and such links hide nothing. */
+  /** Whether the depth limit hides a URL behind this page. Most links of the deepest pages lead to known ones. */
   async #leadsFurther({ request, result }: Entry): Promise<boolean> {
     if (!result) return false;
     const judge = linkJudge({ rules: this.#rules, settings: this.status.options }, result, request);

@@ -83,7 +83,7 @@ export class FaultList {
     return wanted;
   }
 
-  /** One of `wanted` that is not `found` in the page's source came from a handler or a header. */
+  /** A link that is `wanted` and was not `found` in the page's source came from a handler or a header. */
   addReferrers(page: string, wanted: Set<string>, found: FoundLink[]): void {
     const unfound = new Set(wanted);
     for (const { url, href, text, written } of found) {

@@ -1,6 +1,7 @@
 import { escapeUTF8 } from 'entities/escape';
 import type { Chunks } from '../destination.js';
 import { csvLines } from '../export/csv.js';
+import { toJsonLine } from '../export/json-lines.js';
 import { counted, readableUrl } from '../figures.js';
 import { type CheckFormat, type CheckResult, FAULT_KINDS, type Fault, type Referrer } from './faults.js';
 
@@ -11,7 +12,7 @@ const LISTED_LINKS = 10;
 
 export const CHECK_WRITERS: Record<CheckFormat, (findings: Failings) => Chunks> = {
   text: ({ faults }) => faults.map((fault) => `${[headingOf(fault), ...linkLines(fault)].join('\n')}\n\n`),
-  json: ({ faults }) => faults.map((fault) => `${JSON.stringify({ ...fault, status: fault.status ?? null })}\n`),
+  json: ({ faults }) => faults.map((fault) => `${toJsonLine({ ...fault, status: fault.status ?? null })}\n`),
   csv: ({ faults }) => csvLines(linkRows(faults), CSV_COLUMNS, { cutCells: 0 }),
   junit,
 };
@@ -33,7 +34,7 @@ function linkLine({ page, href, text, written = href, via = [] }: Referrer): str
 const CSV_COLUMNS = ['url', 'kind', 'status', 'reason', 'message', 'page', 'href', 'text', 'written'];
 
 /** One for each link to mend. */
-async function* linkRows(faults: Fault[]): AsyncGenerator<Record<string, unknown>> {
+function* linkRows(faults: Fault[]): Generator<Record<string, unknown>> {
   for (const { from, ...fault } of faults) {
     for (const link of from.length > 0 ? from : [{}]) yield { ...fault, ...link };
   }
@@ -48,7 +49,7 @@ function testCase(group: string, name: string, failure?: { message: string; line
   return `${start}><failure message="${xml(failure.message)}">${xml(failure.lines.join('\n'))}</failure></testcase>\n`;
 }
 
-/** A failed test for each fault and gap. A kind without faults is one that passes, as CI takes no tests for an error. */
+/** A failed test for each fault and gap. A kind without faults gets one that passes, as an empty file fails in CI. */
 function junit({ faults, gaps }: Failings): string[] {
   const failed = [
     ...faults.map((fault) => testCase(fault.kind, fault.url, { message: fault.message, lines: linkLines(fault) })),

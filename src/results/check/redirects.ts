@@ -47,7 +47,7 @@ export class Redirects {
   chains(): RedirectChain[] {
     const { sources } = this;
     const shown = new Set<string>();
-    // The URLs of a loop are all targets, so those get their turn too.
+    // A chain starts at a URL that nothing redirects to. A loop has none, so the other URLs are tried afterwards.
     return [...sources.filter((url) => !this.#targets.has(url)), ...sources].flatMap((start) => {
       if (shown.has(start)) return [];
       const path = this.pathFrom(start);

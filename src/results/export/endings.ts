@@ -54,7 +54,7 @@ export function toPlan(options: ExportOptions): PlacedPlan {
   const format = isNamed ? (named ?? (sync ? 'markdown' : undefined)) : request.format;
   const gzip = name !== fullName || (BY_ENDING.has(ending) ? false : request.gzip);
   if (request.gzip && !gzip) throw new InputError('The name of a compressed file has to end in .gz');
-  // Here Markdown can be compressed too, as one text.
+  // `parseExport` refuses gzip for Markdown, which it takes for a folder. With a name in .gz, it is one text.
   const plan = parseExport({ ...request, format, gzip: format === 'markdown' ? false : gzip });
   plan.gzip = gzip ?? plan.gzip;
 

@@ -3,7 +3,7 @@ import mime from 'mime';
 import { type CrawlRequest, digest, keyOf } from '../../model/request.js';
 import { hostOf, pathAndQueryOf, pathOf } from '../../model/url.js';
 
-// A page's path below the export's folder mirrors its URL. A name that does not tell the whole URL has a tilde and a
+// A page's path below the export's folder mirrors its URL. If another URL could get the same name, it has a tilde and a
 // hash of the request's key before its ending. So no two pages share a name, and a page has the same in every export.
 
 type Named = Pick<CrawlRequest, 'url' | 'key'>;
@@ -26,7 +26,8 @@ interface Mirror {
   /** The site's, and then those of the path. */
   folders: string[];
   file: string;
-  tellsAll: boolean;
+  /** No other URL has these folders and this file. */
+  isUnique: boolean;
 }
 
 function mirrorOf({ url, key }: Named, indexName: string, toFolder: (part: string) => string = String): Mirror {
@@ -42,7 +43,7 @@ function mirrorOf({ url, key }: Named, indexName: string, toFolder: (part: strin
   return {
     folders,
     file,
-    tellsAll: isWhole && !key && !url.includes('#') && PLAIN.test(name) && !hostOf(url).includes('+'),
+    isUnique: isWhole && !key && !url.includes('#') && PLAIN.test(name) && !hostOf(url).includes('+'),
   };
 }
 
@@ -50,8 +51,8 @@ const hashOf = (request: Named): string => `~${digest(keyOf(request)).slice(0, 1
 
 /** Of a page's Markdown. No folder ends as a file does. */
 export function fileNameOf(request: Named): string {
-  const { folders, file, tellsAll } = mirrorOf(request, 'index', (part) => part.replace(/\.md$/i, '_md'));
-  return `${folders.join('/')}/${file}${tellsAll ? '' : hashOf(request)}.md`;
+  const { folders, file, isUnique } = mirrorOf(request, 'index', (part) => part.replace(/\.md$/i, '_md'));
+  return `${folders.join('/')}/${file}${isUnique ? '' : hashOf(request)}.md`;
 }
 
 /** The ending of a name, if it is that of a known type. */
@@ -63,8 +64,8 @@ export function bodyFileNameOf(request: Named, contentType = 'text/html'): strin
   const byType = `.${mime.getExtension(contentType) ?? 'bin'}`;
   const own = endingOf(pathOf(request.url));
   const ending = own ?? byType;
-  const { folders, file, tellsAll } = mirrorOf(request, byType === '.html' || own ? 'index.html' : 'index');
+  const { folders, file, isUnique } = mirrorOf(request, byType === '.html' || own ? 'index.html' : 'index');
   const path = folders.map((folder, level) => (level > 0 && endingOf(folder) ? `${folder}~` : folder)).join('/');
   if (!file.endsWith(ending)) return `${path}/${file}${hashOf(request)}${ending}`;
-  return `${path}/${file.slice(0, -ending.length)}${tellsAll ? '' : hashOf(request)}${ending}`;
+  return `${path}/${file.slice(0, -ending.length)}${isUnique ? '' : hashOf(request)}${ending}`;
 }

@@ -52,11 +52,11 @@ export async function exportPart(
 ): Promise<ExportProgress> {
   if (progress.done) return progress;
   const plan = parseExport(request);
-  const stretch = { from: progress.next ?? { index: 0 }, mostBytes: partBytes, isTimeUp };
+  const bounds = { from: progress.next ?? { index: 0 }, mostBytes: partBytes, isTimeUp };
   if (hasOpenColumns(plan) && !progress.survey?.done) {
-    return survey(new Selection(source, plan, stretch), plan, progress);
+    return survey(new Selection(source, plan, bounds), plan, progress);
   }
-  const selection = new Selection(source, { ...plan, onFault }, stretch);
+  const selection = new Selection(source, { ...plan, onFault }, bounds);
   const wroteAny = await writePart(selection, plan, sink, progress);
   const { totals, next, damaged } = selection;
   return {

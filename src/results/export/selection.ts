@@ -27,8 +27,8 @@ export interface Position {
   index: number;
 }
 
-/** A stretch of the walk, for an export that is written in parts. */
-export interface Stretch {
+/** Where a part begins and ends, for an export that is written in parts. */
+export interface PartBounds {
   from: Position;
   /** It ends once it has taken in about this many bytes, or its time is up. */
   mostBytes: number;
@@ -54,26 +54,26 @@ export class Selection {
   constructor(
     readonly source: CrawlSource,
     private readonly options: ExportRequest & Pick<ExportOptions, 'onFault' | 'signal'>,
-    private readonly stretch?: Stretch,
+    private readonly bounds?: PartBounds,
   ) {}
 
-  /** Where the next stretch begins, unless the walk has come to its end. */
+  /** Where the next part begins, unless the walk has come to its end. */
   get next(): Position | undefined {
     return this.#stoppedAt ?? this.#walkedTo;
   }
 
   /** With `forms`, each body is read and converted, on the pool. A page whose conversion fails comes without them. */
   async *pages(forms?: Conversion['forms'], isWanted?: (entry: Entry) => boolean): AsyncGenerator<SelectedPage> {
-    const { stretch } = this;
+    const { bounds } = this;
     let bytes = 0;
     for await (const pages of forms ? this.#converted(forms, isWanted) : this.#batches(isWanted)) {
       for (const page of pages) {
         this.options.signal?.throwIfAborted();
-        if (stretch && bytes > 0 && (bytes >= stretch.mostBytes || stretch.isTimeUp())) {
+        if (bounds && bytes > 0 && (bytes >= bounds.mostBytes || bounds.isTimeUp())) {
           this.#stoppedAt = page.position;
           return;
         }
-        if (stretch) bytes += bytesOf(page);
+        if (bounds) bytes += bytesOf(page);
         this.#count(page);
         yield page;
       }
@@ -91,9 +91,9 @@ export class Selection {
 
   async *#batches(isWanted?: (entry: Entry) => boolean): AsyncGenerator<SelectedPage[]> {
     const passes = await filterOf(this.source, this.options);
-    const { from = { index: 0 }, isTimeUp } = this.stretch ?? {};
-    // A stretch's positions count all the entries of a batch.
-    const wanted = this.stretch ? undefined : passes;
+    const { from = { index: 0 }, isTimeUp } = this.bounds ?? {};
+    // A part's `Position` counts all the entries of a batch, so none may be left out then.
+    const wanted = this.bounds ? undefined : passes;
     for await (const { entries, cursor, next, damaged } of walk(this.source, from.cursor, wanted)) {
       this.options.signal?.throwIfAborted();
       for (const file of damaged ?? []) this.damaged.add(file);

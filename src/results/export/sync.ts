@@ -84,7 +84,8 @@ async function goneFiles({ source }: Selection, files: SyncedFile[]): Promise<Sy
     }
   }
   const absent = new Set(files.filter(({ id, seed }) => !isGoneById.has(id) && seed && seeds.has(seed)));
-  // A crawl that started afresh has lost track of these pages, and so have the recrawls that will build on it.
+  // A crawl with no earlier one never made sure that these pages are gone. Without their seed, the files are safe from
+  // the recrawls that will build on it, too.
   if (status.since === undefined) for (const file of absent) file.seed = undefined;
   return files.filter((file) => isGoneById.get(file.id) ?? (isWhole && status.since !== undefined && absent.has(file)));
 }
@@ -92,7 +93,7 @@ async function goneFiles({ source }: Selection, files: SyncedFile[]): Promise<Sy
 const hasLimit = ({ options, leftOut }: CrawlStatus): boolean =>
   options.maxPagesPerHost !== undefined || Boolean(leftOut['too-deep']);
 
-/** Only a recrawl makes sure that a redirect does not lead to a login page. */
+/** A redirect counts only in a recrawl, which has made sure that it does not lead to a login page. */
 function saysGone({ result }: Entry, { since }: CrawlStatus): boolean {
   if (!result || result.change === 'unknown') return false;
   if (result.change === 'removed' || result.status === 404 || result.status === 410) return true;
