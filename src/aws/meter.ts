@@ -7,6 +7,8 @@ export class Meter {
   #since = Date.now();
   #gigabytes = 0;
 
+  constructor(private readonly isX86 = false) {}
+
   /** Each invocation works for one crawl, and starts from nothing. */
   startInvocation(memoryMb: number): void {
     this.#usage = { lambdaCalls: 1 };
@@ -20,7 +22,7 @@ export class Meter {
 
   readonly take = (): Counts => {
     const now = Date.now();
-    this.add('lambdaGbSeconds', ((now - this.#since) / 1000) * this.#gigabytes);
+    this.add(this.isX86 ? 'lambdaX86GbSeconds' : 'lambdaGbSeconds', ((now - this.#since) / 1000) * this.#gigabytes);
     const usage = this.#usage;
     this.#usage = {};
     this.#since = now;

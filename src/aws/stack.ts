@@ -30,9 +30,10 @@ export interface Stack {
   publish(values: Partial<Record<MetricName, number>>): void;
 }
 
-export function connect(crawler?: CrawlerDefinition): Stack {
+export function connect(crawler?: CrawlerDefinition, { isFetcher = false } = {}): Stack {
   const config: StackConfig = JSON.parse(String(process.env[CONFIG_VARIABLE]));
-  const meter = new Meter();
+  // Only a fetcher with Chromium runs on x86.
+  const meter = new Meter(isFetcher && config.canRender);
   const logger = new Logger({ serviceName: config.name });
   const metrics = new Metrics({ namespace: METRICS.namespace, serviceName: config.name });
   // An emulator has one host for all buckets, and hands out queue URLs that name the real AWS.

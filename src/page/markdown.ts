@@ -7,7 +7,6 @@ import { writeSections } from './markdown/writer.js';
 import { parseTree } from './tree.js';
 
 export { checkSelector } from './main-content/selectors.js';
-export { type Section, sectionsOfText };
 
 export interface MarkdownOptions extends ContentSelectors {
   /** With `false`, links keep only their text and images are left out. */

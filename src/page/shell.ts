@@ -62,5 +62,3 @@ function hasGap({ tags, text }: OwnText): boolean {
   const mount = tags.search(MOUNT_POINT);
   return (mount >= 0 && tags.includes('</', mount)) || PLACEHOLDER.test(text);
 }
-
-export { renderFilter } from './render-filter.js';

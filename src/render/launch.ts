@@ -94,6 +94,3 @@ function causeOf(message: string): string {
   if (!/sandboxing failed|no usable sandbox/i.test(message)) return message.split('\n', 1).join('');
   return "it cannot set up its sandbox. Install your system's own package (on Debian, with chromium-sandbox).";
 }
-
-/** @deprecated */
-export const findProgram = findChromium;
