@@ -44,12 +44,13 @@ export async function runExport(crawl: string, { api, to, ...request }: ExportFl
 }
 
 function* summaryOf(totals: ExportTotals, noun: string, path: string | undefined): Generator<string> {
-  const { written, cutCells, unconverted, unchanged = 0, deleted } = totals;
+  const { written, cutCells, unconverted, unchanged = 0, deleted, matched } = totals;
   const what = counted(written, noun);
   if (deleted !== undefined)
     yield `Wrote ${what} to ${path}, deleted ${number(deleted)} and left ${number(unchanged)} unchanged`;
   else if (path !== undefined) yield `Wrote ${what} to ${path}`;
   else if (written === 0) yield `Found ${what} to export.`;
+  if (matched === 0) yield '--content matched on no page, so the main content was found as usual.';
   if (unconverted > 0) yield `${counted(unconverted, 'page')} could not be converted.`;
   if (cutCells > 0) {
     const limit = `the ${number(EXCEL_CELL_LENGTH)} characters that Excel can hold`;

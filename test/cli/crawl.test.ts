@@ -116,9 +116,11 @@ test('status shows an unfinished refresh, and check gives it no all-clear, while
   site.routes['/a'] = () => undefined;
   const check = await cli('check', '--out', out, '--refresh', '--max-duration', '1s');
   expect(check).toMatchObject({ code: 3, stderr: expect.stringContaining('not the whole site') });
-  const [status, exported] = await Promise.all([cli('status', out), cli('export', out, '--state', 'fetched')]);
+  const exportFlags = ['--state', 'fetched', '--with', 'markdown', '--content', '.misspelt'];
+  const [status, exported] = await Promise.all([cli('status', out), cli('export', out, ...exportFlags)]);
   expect(status.stdout).toMatch(/time limit.*reads as the earlier crawl/s);
   expect(jsonLines(exported.stdout)).toHaveLength(2);
+  expect(exported.stderr).toContain('--content matched on no page');
 });
 
 test('--version is that of the package', async () => {
