@@ -72,7 +72,6 @@ export class InlineText {
     if (this.#endsWord && (this.#code || LETTER.test(this.#last)) && STARTS_WORD.test(text)) this.space();
     if (isCode) this.#addCode(text);
     else this.#addText(escaped(text));
-    if (isCode) this.#last = '`';
     this.#endsWord = false;
     if (spaced.at(-1) !== text.at(-1)) this.space();
     return true;
@@ -126,6 +125,7 @@ export class InlineText {
     else this.#prepare('`');
     this.#gap = '';
     this.#code += code;
+    this.#last = '`';
   }
 
   /** Closes the marks that have ended, and writes the gap and the marks that begin before `next`. */
