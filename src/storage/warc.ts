@@ -97,12 +97,6 @@ export function unpackResponse(member: Buffer): { headers: HeaderMap; body: Buff
   return { headers: Object.fromEntries(headers), body };
 }
 
-/** A record's id and date, for which only its start is unpacked. */
-export function identityOf(member: Buffer): { id?: string; date?: string } {
-  const head = gunzipSync(member.subarray(0, 1024), { finishFlush: constants.Z_SYNC_FLUSH }).toString('latin1');
-  return { id: /^WARC-Record-ID: (.*)/m.exec(head)?.[1], date: /^WARC-Date: (.*)/m.exec(head)?.[1] };
-}
-
 /** gzip ends with the size of its content, and with that as a hint most bodies are unpacked in one piece. */
 function gunzip(bytes: Buffer): Buffer {
   const size = bytes.length >= 4 ? bytes.readUInt32LE(bytes.length - 4) : 0;
