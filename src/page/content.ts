@@ -11,7 +11,7 @@ import { visibleText } from './text.js';
  * How far a body is searched for its charset. Browsers heed a late declaration, but each kB costs 10 µs, which for 8 kB
  * of every page would add a twelfth to a crawl. A body that is valid UTF-8 reads the same without one.
  */
-const SNIFFED_BYTES = { ofUtf8: 512, ofOthers: 65_536 };
+const SNIFFED_BYTES = { ofUtf8: 1024, ofOthers: 65_536 };
 
 /** A response's body, read as far as someone asks. */
 export class ResponseContent implements Content {

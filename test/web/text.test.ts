@@ -18,6 +18,12 @@ test.each([
     'Я',
   ],
   ['a late meta tag', 'text/html', bytes(`<!--${'x'.repeat(5000)}--><meta charset=koi8-r><title>`, [0xf1]), 'Я'],
+  [
+    'a meta tag late in the first kB of a 7-bit page',
+    'text/html',
+    bytes(`<!--${'x'.repeat(900)}--><meta charset=iso-2022-jp><title>\x1b$BF|\x1b(B`),
+    '日',
+  ],
   ['the header over a meta tag', 'text/html; charset=koi8-r', bytes('<meta charset=utf-8><title>', [0xf1]), 'Я'],
   ['a byte order mark over the header', 'text/html; charset=latin1', Buffer.from('\ufeff<title>é', 'utf16le'), 'é'],
   ['latin1 as windows-1252', 'text/html; charset=iso-8859-1', bytes('<title>', [0x80]), '€'],
