@@ -5,14 +5,13 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { findChromium } from '../src/render/find-chromium.js';
-import { REPORT_LIMITS } from '../src/results/report/listing.js';
 import { LARGE_PAGES, largeCrawl, withServer } from './speed/crawls.js';
 import { emptyFolder, measure, RIPPLECRAWL, table } from './speed/measure.js';
 
 const { name, folder } = await largeCrawl(resolve(process.env.MILLION ?? join(emptyFolder('console'), 'out')));
 const browser = await chromium.launch({ executablePath: findChromium(undefined, chromium.executablePath()) });
 const page = await browser.newPage();
-page.setDefaultTimeout(600_000);
+page.setDefaultTimeout(120_000);
 const row = table(`With ${name}`, 'Seconds');
 
 async function time(step: string, act: () => Promise<unknown>, until: string): Promise<void> {
@@ -23,7 +22,7 @@ async function time(step: string, act: () => Promise<unknown>, until: string): P
 }
 const follow = (link: string) => () => page.getByRole('link', { name: link, exact: true }).first().click();
 const search = (number: number) => () => page.getByRole('searchbox').fill(`/${number} page`);
-const [last, other, listed] = [LARGE_PAGES - 1, LARGE_PAGES - 2, REPORT_LIMITS.pages / 2];
+const [last, other, listed] = [LARGE_PAGES - 1, LARGE_PAGES - 2, 100_000];
 
 try {
   await withServer(['ui', folder], async (address) => {
