@@ -1,4 +1,6 @@
-import { hasAnchor, type PageAnchors } from './anchors.task.js';
+import { unescape as percentDecode } from 'node:querystring';
+import { LRUCache } from 'lru-cache';
+import type { PageAnchors } from './anchors.task.js';
 import type { Redirects } from './redirects.js';
 
 /** The links to one fragment of one URL. */
@@ -8,19 +10,29 @@ export interface AnchorLinks {
   pages: string[];
 }
 
+/** About 100 MB. The ids of the other pages stay in their JSON until a link asks for them. */
+const MOST_IDS_IN_SETS = 1_000_000;
+const IDS_PER_EMPTY_SET = 10;
+
 /** Holds the links with a fragment against the ids of their pages, in whatever order the pages come. */
 export class AnchorIndex {
   #links = 0;
-  readonly #ids = new Map<string, Set<string>>();
+  readonly #ids = new Map<string, string>();
+  readonly #sets = new LRUCache<string, Set<string>>({
+    maxSize: MOST_IDS_IN_SETS,
+    sizeCalculation: ({ size }) => Math.min(size + IDS_PER_EMPTY_SET, MOST_IDS_IN_SETS / 2),
+    memoMethod: (url) => new Set(JSON.parse(this.#ids.get(url) ?? '[]')),
+  });
   readonly #replacingRedirects = new Set<string>();
   /** By URL and fragment, the pages with a link that is not known to be good. */
   readonly #open = new Map<string, Map<string, string[]>>();
 
   add(page: string, { ids, fragments, replacesFragment }: PageAnchors): void {
     if (replacesFragment) this.#replacingRedirects.add(page);
-    if (ids) this.#ids.set(page, new Set(ids));
+    if (ids) this.#ids.set(page, ids);
     const waiting = this.#open.get(page);
     for (const fragment of waiting?.keys() ?? []) if (this.#has(page, fragment)) waiting?.delete(fragment);
+    if (waiting?.size === 0) this.#open.delete(page);
     for (const [url, wanted] of fragments) {
       this.#links += wanted.size;
       for (const fragment of wanted) if (!this.#has(url, fragment)) this.#pagesLinking(url, fragment).push(page);
@@ -44,8 +56,9 @@ export class AnchorIndex {
   }
 
   #has(url: string, fragment: string): boolean {
-    const ids = this.#ids.get(url);
-    return ids !== undefined && hasAnchor(ids, fragment);
+    if (!this.#ids.has(url)) return false;
+    const ids = this.#sets.memo(url);
+    return ids.has(fragment) || ids.has(percentDecode(fragment));
   }
 
   #pagesLinking(url: string, fragment: string): string[] {

@@ -1,4 +1,3 @@
-import { unescape as percentDecode } from 'node:querystring';
 import { headerOf } from '../../model/headers.js';
 import { assetsOf } from '../../page/assets.js';
 import { defineTask } from '../../page/pool.js';
@@ -9,8 +8,11 @@ import { contentIn } from '../unpack.js';
 import { linkLocator, type PackedPage, type PageReading } from './page-links.js';
 
 export interface PageAnchors {
-  /** What a fragment may name. Absent if the source cannot tell: the page is a shell for scripts, or only forwards. */
-  ids?: string[];
+  /**
+   * What a fragment may name, as a JSON list, which takes a fraction of the memory of a set. Absent if the source cannot
+   * tell: the page is a shell for scripts, or only forwards.
+   */
+  ids?: string;
   /** The fragments that it links to, by URL. */
   fragments: Map<string, Set<string>>;
   /** It redirects to a URL with a fragment of its own, which takes the place of a link's. */
@@ -23,9 +25,6 @@ export interface PageAnchors {
 const NEEDS_NO_ELEMENT = /^(?:[/!]|(?:top)?$)/i;
 
 const scanner = new TagScanner(['base', 'meta'], /(?:id|name)\s*=|#/);
-
-export const hasAnchor = (ids: Set<string>, fragment: string): boolean =>
-  ids.has(fragment) || ids.has(percentDecode(fragment));
 
 function readAnchors(page: PackedPage & { isRedirect: boolean; looksForAssets: boolean }): PageReading<PageAnchors> {
   const content = contentIn(page.member);
@@ -56,7 +55,7 @@ function readAnchors(page: PackedPage & { isRedirect: boolean; looksForAssets: b
   // A short page with a script looks like a shell too. If it has links of its own, it is taken to be complete.
   const isBareShell = !/<a\s/i.test(content.html) && isShell(content);
   // A copy, as each string that was cut from the page would keep all of it in memory.
-  return structuredClone({ ids: forwards || isBareShell ? undefined : ids, fragments, hasAssets });
+  return structuredClone({ ids: forwards || isBareShell ? undefined : JSON.stringify(ids), fragments, hasAssets });
 }
 
 export const anchorsOf = defineTask('results/check/anchors', readAnchors);
