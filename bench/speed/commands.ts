@@ -47,20 +47,20 @@ const READ_BODIES: Commands = {
   '`openCrawl()`, every body': library('for await (const page of stored.pages({ readPdfs: false })) page.body;'),
   '`check`': cli('check OUT --to faults.jsonl'),
   '`export` to WARC': cli('export OUT --to pages.warc.gz'),
-  '`export --with text`': cli('export OUT --with text --to text.jsonl'),
+  '`export --with text`, of PDFs too': cli('export OUT --with text --to text.jsonl'),
   '`export --with structured`': cli('export OUT --with structured --to structured.jsonl'),
-  '`export --format chunks`': cli('export OUT --format chunks --to chunks.jsonl'),
-  '`export` to llms-full.txt': cli('export OUT --to llms-full.txt'),
+  '`export --format chunks`': cli('export OUT --type text/html --format chunks --to chunks.jsonl'),
+  '`export` to llms-full.txt': cli('export OUT --type text/html --to llms-full.txt'),
   '`export --format files`, zipped': cli('export OUT --format files --to files.zip'),
   '`changes --diff`, with every page added': (crawl) => [
     'sh',
     '-c',
     '"$@" >changes.txt',
     'sh',
-    ...cli('changes OUT --diff')(crawl),
+    ...cli('changes OUT --type text/html --diff')(crawl),
   ],
-  '`export --sync` of Markdown, the first time': cli('export OUT --to synced --sync'),
-  '`export --sync`, with nothing changed': cli('export OUT --to synced --sync'),
+  '`export --sync` of Markdown, the first time': cli('export OUT --type text/html --to synced --sync'),
+  '`export --sync`, with nothing changed': cli('export OUT --type text/html --to synced --sync'),
 };
 
 const cellOf = ({ wallS, cpuS, peakMb }: Measure): string =>
