@@ -22,7 +22,7 @@ async function time(step: string, act: () => Promise<unknown>, until: string): P
 }
 const follow = (link: string) => () => page.getByRole('link', { name: link, exact: true }).first().click();
 const search = (number: number) => () => page.getByRole('searchbox').fill(`/${number} page`);
-const [last, other, listed] = [LARGE_PAGES - 1, LARGE_PAGES - 2, 100_000];
+const [last, other, listed] = [LARGE_PAGES - 1, LARGE_PAGES - 2, 99_999];
 
 try {
   await withServer(['ui', folder], async (address) => {
