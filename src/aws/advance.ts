@@ -1,5 +1,5 @@
 import { exportsDueOf } from '../api/export-writer.js';
-import { deleteCrawl } from '../engine/loop/lifecycle.js';
+import { deleteCrawl } from '../engine/loop/delete.js';
 import { tick } from '../engine/loop/tick.js';
 import { lookAheadOf } from '../engine/run-limits.js';
 import { addCounts, sum } from '../model/counts.js';

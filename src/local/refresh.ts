@@ -1,4 +1,4 @@
-import { clearCrawl } from '../engine/loop/lifecycle.js';
+import { clearCrawl } from '../engine/loop/delete.js';
 import { findCrawl } from '../storage/crawls.js';
 import { FOLDER_CRAWL } from '../storage/folder-layout.js';
 import { crawlKey } from '../storage/keys.js';

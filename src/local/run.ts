@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { clearCrawl, endCrawl, resumeCrawl, startCrawl } from '../engine/loop/lifecycle.js';
+import { clearCrawl } from '../engine/loop/delete.js';
+import { endCrawl, resumeCrawl, startCrawl } from '../engine/loop/lifecycle.js';
 import type { Hooks } from '../model/definition.js';
 import { ConflictError, InputError } from '../model/errors.js';
 import { hasCode, type Program } from '../model/program.js';

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import pMap from 'p-map';
 import { sum } from '../../model/counts.js';
 import { ConflictError, InputError } from '../../model/errors.js';
 import { DEFAULTS, type Options, type Settings } from '../../model/options.js';
@@ -9,16 +8,17 @@ import type { Ending } from '../../model/status.js';
 import { FORMAT } from '../../model/version.js';
 import { resumeWith } from '../../policy/resume.js';
 import { findCrawl, readCrawl, readLanes } from '../../storage/crawls.js';
-import { blobFolder, crawlKey, frontierPartition, partitionsOf, seedListKey } from '../../storage/keys.js';
-import type { Ports, Row, Store, Table } from '../../storage/ports.js';
+import { crawlKey, frontierPartition, seedListKey } from '../../storage/keys.js';
+import type { Ports, Row, Table } from '../../storage/ports.js';
 import type { Grant, Since } from '../../storage/rows.js';
 import { type CrawlRow, JOB_DEPTH, type Job } from '../../storage/rows.js';
-import { scan, update } from '../../storage/table.js';
+import { update } from '../../storage/table.js';
 import type { ChunkRow } from '../frontier/chunks.js';
 import { parkedPrefix, toChunks } from '../frontier/chunks.js';
 import type { ClosingJob } from '../jobs/scanning.js';
 import { closingQueue, openingQueue } from '../jobs/scanning.js';
 import { inherit } from '../recrawl/inherit.js';
+import { clearCrawl } from './delete.js';
 import { lastActiveAt } from './ending.js';
 import type { StoredSeeds } from './store-seeds.js';
 import { storeSeeds } from './store-seeds.js';
@@ -168,43 +168,4 @@ export async function endCrawl({ table, clock }: CrawlStore, id: string, run: nu
   await update<CrawlRow>(table, crawlKey(id), (crawl) =>
     crawl?.run === run && !crawl.ended ? { ...crawl, wanted: undefined, ended: { ...ending, at } } : undefined,
   );
-}
-
-/** Removes an ended crawl. Its own row goes last, so if `goOn` breaks this off, another call does the rest. */
-export async function deleteCrawl(store: Store, id: string, goOn: () => boolean = () => true): Promise<boolean> {
-  const crawl = (await findCrawl(store.table, id))?.value;
-  if (crawl && !(await deleteRows(store.table, crawl, goOn))) return false;
-  await store.blobs.remove(blobFolder(id));
-  await store.table.delete([crawlKey(id)]);
-  return true;
-}
-
-async function deleteRows(
-  table: Table,
-  { id, lanes }: Pick<CrawlRow, 'id' | 'lanes'>,
-  goOn = (): boolean => true,
-): Promise<boolean> {
-  const emptied = await pMap(
-    partitionsOf(id, lanes),
-    async (pk) => {
-      for await (const rows of scan(table, { pk, limit: 2000 })) {
-        await table.delete(rows);
-        if (!goOn()) return false;
-      }
-      return true;
-    },
-    { concurrency: 4 },
-  );
-  return emptied.every(Boolean);
-}
-
-/** Removes a crawl's rows and some folders of its blobs. Its own row goes first, since half a crawl is none. */
-export async function clearCrawl(
-  { table, blobs }: Store,
-  crawl: Pick<CrawlRow, 'id' | 'lanes'>,
-  folders = [''],
-): Promise<void> {
-  await table.delete([crawlKey(crawl.id)]);
-  await deleteRows(table, crawl);
-  for (const folder of folders) await blobs.remove(blobFolder(crawl.id) + folder);
 }
