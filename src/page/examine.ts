@@ -1,6 +1,6 @@
 import { headerOf } from '../model/headers.js';
 import { LIMITS } from '../model/limits.js';
-import { type Settings, usesBrowser } from '../model/options.js';
+import type { Settings } from '../model/options.js';
 import type { Facts, Outlinks } from '../model/reading.js';
 import type { HeaderMap } from '../model/reply.js';
 import { paramDropper } from '../policy/drop-params.js';
@@ -33,12 +33,6 @@ export interface Parsed {
 export interface ParseOptions
   extends Pick<Settings, 'images' | 'userAgent' | 'dropParams' | 'autoLinks' | 'ignoreRobots' | 'checkAssets'> {
   keepsRoutes?: boolean;
-}
-
-/** They go to another thread with each page, so the rest of the settings stays behind. */
-export function parseOptionsOf(settings: Settings): ParseOptions {
-  const { images, userAgent, dropParams, autoLinks, ignoreRobots, checkAssets } = settings;
-  return { images, userAgent, dropParams, autoLinks, ignoreRobots, checkAssets, keepsRoutes: usesBrowser(settings) };
 }
 
 export const contentTypeOf = (headers: HeaderMap): string | undefined =>

@@ -3,8 +3,9 @@ import type { Settings } from '../model/options.js';
 import type { QueuedUrl } from '../model/queued-url.js';
 import type { Reading } from '../model/reading.js';
 import type { Reply } from '../model/reply.js';
-import { contentTypeOf, parseOptionsOf } from './examine.js';
+import { contentTypeOf } from './examine.js';
 import { examine } from './examine.task.js';
+import { parseOptionsOf } from './parse-options.js';
 import { renderFilter } from './render-filter.js';
 import { readSitemap } from './sitemap.js';
 
