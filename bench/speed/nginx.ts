@@ -13,7 +13,7 @@ export const MANUALS = {
 };
 
 const DEBIAN_PACKAGES =
-  'apt-get install nginx-light wget wget2 time postgresql-doc-15 python3.11-doc openjdk-17-doc sqlite3-doc';
+  'apt-get install nginx-light wget wget2 time postgresql-doc-15 python3.11-doc openjdk-17-doc sqlite3-doc erlang-doc';
 
 export interface Served {
   url: string;

@@ -13,7 +13,7 @@ export interface PoolTask<Input, Output> {
 
 const MOST_THREADS = Math.min(availableParallelism() - 1, 7);
 /** A thread is sent this many jobs ahead, so that it has work while the calling thread is busy. */
-const JOBS_PER_THREAD = 32;
+const JOBS_PER_THREAD = 24;
 /**
  * A thread starts when jobs have taken the calling thread this long, and at least this share of its time. Each further
  * thread has to wait as much longer.
