@@ -19,5 +19,6 @@ export const BLANK_ROW = blank<UrlRow>(
 export const BLANK_RESULT = blank<Result>(
   ['kind', 'level', 'request', 'was', 'state', 'requested', 'attempts', 'failures', 'startedAt', 'reason', 'message'],
   ['durationMs', 'status', 'likeness', 'validators', 'incomplete', 'data', 'shell', 'warc', 'change', 'before'],
-  ['contentType', 'bytes', 'title', 'description', 'canonical', 'noindex', 'bodyHash', 'links', 'surplus'],
+  ['contentType', 'bytes', 'title', 'description', 'canonical', 'noindex', 'bodyHash'],
+  ['links', 'unfollowed', 'dropped', 'signOut', 'surplus', 'assets', 'enqueued', 'sitemaps'],
 );
