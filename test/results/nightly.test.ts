@@ -34,6 +34,21 @@ test('after a refresh, the command line shows the changes and a sync follows the
   expect(diff.stdout).not.toContain('\u001b');
 });
 
+test('a sync of bodies keeps one file for a page whose type has changed, and its Markdown', async () => {
+  const site = await serve({ '/': linksTo('/prices'), '/prices': '<p>Four coins' });
+  const [out, to] = [scratch(), scratch()];
+  async function refreshAndSync(...formats: ('files' | 'markdown')[]) {
+    await crawl({ seeds: [site.url], out, refresh: true });
+    const stored = await openCrawl(out);
+    for (const format of formats) await stored.export({ format, to, sync: true });
+    await stored.close();
+    return filesIn(to).flatMap((name) => /prices.*(\.\w+)$/.exec(name)?.[1] ?? []);
+  }
+  expect(await refreshAndSync('files', 'markdown')).toEqual(['.md', '.html']);
+  site.routes['/prices'] = { headers: { 'content-type': 'text/csv' }, body: 'coins\n9' };
+  expect(await refreshAndSync('files')).toEqual(['.md', '.csv']);
+});
+
 test("a page's fault exits with 0, and a damaged file with 1 after the rest is written", async () => {
   const site = await serve({
     '/': linksTo('/broken.pdf'),

@@ -16,22 +16,27 @@ import { type SyncedFile, SyncJournal } from './sync-journal.js';
 export async function syncFolder(selection: Selection, plan: ExportPlan, folder: string): Promise<void> {
   const journal = new SyncJournal(folder);
   await journal.open();
-  await writeDiffering(selection, plan, folder, journal);
-  const gone = await goneFiles(selection, [...journal.files.values()]);
+  const namesById = await writeDiffering(selection, plan, folder, journal);
+  const files = [...journal.files.values()];
+  // The ending of a body's file follows its type, so a page whose type has changed leaves a file behind.
+  const renamed = files.filter(({ id, name }) => namesById.get(id)?.includes(name) === false);
+  const gone = new Set([...renamed, ...(await goneFiles(selection, files))]);
   for (const { name } of gone) {
     deleteFile(folder, name);
     journal.files.delete(name);
   }
-  selection.totals.deleted = gone.length;
+  selection.totals.deleted = gone.size;
   await journal.save();
 }
 
+/** Returns the names that a page may have in the folder, by id, for each body that it has written or compared. */
 async function writeDiffering(
   selection: Selection,
   { format, content, remove, links }: ExportPlan,
   folder: string,
   journal: SyncJournal,
-): Promise<void> {
+): Promise<Map<string, string[]>> {
+  const namesById = new Map<string, string[]>();
   const write = await folderWriter(folder, journal.home);
   const counts = { written: 0, unchanged: 0 };
 
@@ -60,8 +65,10 @@ async function writeDiffering(
       counts.written++;
     }
     if (journal.files.has(name)) journal.files.set(name, describe(entry, name));
+    if (format === 'files') namesById.set(idOf(entry.request), [name, nameOf('markdown', entry)]);
   }
   Object.assign(selection.totals, counts);
+  return namesById;
 }
 
 /**
