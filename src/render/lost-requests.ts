@@ -56,6 +56,10 @@ export class LostRequests {
     this.#add(url, 'was not sent, as its URL is too long or its body is not text', false);
   }
 
+  socketRefused(url: string): void {
+    this.#add(url, 'is a WebSocket, which is not opened', false);
+  }
+
   timedOut(url: string): void {
     this.#add(url, 'was not answered in time', true);
   }

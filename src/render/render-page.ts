@@ -73,6 +73,7 @@ export async function renderPage({ tab, state, pagesShown }: Slot, job: PageJob)
   }
   await state.lendCookies(cookies);
   tab.onRequest = (paused) => void traffic.handle(paused);
+  tab.onSocket = (address) => traffic.losses.socketRefused(address);
   try {
     await inTime(tab.load(url, state.lendStorage(cookies, originOf(url))));
     const settler = new Settler({ traffic, evaluate, hasLeft }, settings);
@@ -88,7 +89,7 @@ export async function renderPage({ tab, state, pagesShown }: Slot, job: PageJob)
     const body = Buffer.from(html);
     return { body, incomplete: whyIncomplete(body, settled, traffic.losses) };
   } finally {
-    tab.onRequest = undefined;
+    tab.onRequest = tab.onSocket = undefined;
   }
 }
 

@@ -9,6 +9,8 @@ const WORLD = 'ripplecrawl';
 export class Tab {
   /** Answers the requests of the page that is shown. Between pages, all are refused. */
   onRequest?: (paused: Paused) => void;
+  /** Hears of each WebSocket that the page tries to open. None connects, since the browser has no network. */
+  onSocket?: (url: string) => void;
   /** The id of the isolated world of the document that is shown. */
   #world?: number;
 
@@ -22,6 +24,7 @@ export class Tab {
     page.once('crash', () => {
       this.#isDead = true;
     });
+    page.on('websocket', (socket) => this.onSocket?.(socket.url()));
     // Playwright's own routing would let a redirect's next request pass unseen.
     session.on('Fetch.requestPaused', (paused) => (this.onRequest ? this.onRequest(paused) : void this.refuse(paused)));
   }

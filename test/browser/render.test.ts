@@ -150,16 +150,18 @@ test('a page says which script or data it had to do without', async () => {
     '/article': script("fetch('/api')", prose),
     '/product': script("fetch('/price')", prose),
     '/persistent': script("fetch('/flaky').then(() => fetch('/flaky'))", prose),
+    '/live': script("new WebSocket('ws://' + location.host + '/feed')"),
     '/price': { status: 500 },
     '/flaky': ({ nth }) => ({ status: nth === 1 ? 500 : 200 }),
   });
-  const paths = ['shell', 'article', 'product', 'persistent'];
+  const paths = ['shell', 'article', 'product', 'persistent', 'live'];
   const { at } = await crawled({ seeds: paths.map((path) => site.url + path), render: true });
   expect(paths.map((path) => at(`/${path}`).incomplete)).toEqual([
     `${site.url}api failed: robots.txt does not allow it`,
     undefined,
     `${site.url}price gave HTTP 500`,
     undefined,
+    `${site.url.replace('http', 'ws')}feed is a WebSocket, which is not opened`,
   ]);
 });
 
