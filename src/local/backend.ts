@@ -7,14 +7,13 @@ import { deleteCrawl } from '../engine/loop/delete.js';
 import { endCrawl } from '../engine/loop/lifecycle.js';
 import { readStatus } from '../engine/loop/status.js';
 import type { CrawlStatus } from '../model/status.js';
-import { endEventOf } from '../results/end-event.js';
-import { postWebhook } from '../results/webhook.js';
 import { readCrawl } from '../storage/crawls.js';
 import { CRAWLS } from '../storage/keys.js';
 import { type Key, type Store, systemClock } from '../storage/ports.js';
 import type { CrawlRow } from '../storage/rows.js';
 import { getOne, scan, update } from '../storage/table.js';
-import { LOCAL_LANES, runLoop } from './loop.js';
+import { announce } from './announce.js';
+import { LOCAL_LANES, type LoopOptions, runLoop } from './loop.js';
 import { LocalExports } from './serve/local-exports.js';
 
 export interface LocalTerms extends Pick<Backend, 'owner' | 'program' | 'log'> {
@@ -58,7 +57,7 @@ export async function openLocalBackend({ table, blobs }: Store, terms: LocalTerm
   async function runToEnd({ id, run }: CrawlRow, signal: AbortSignal): Promise<void> {
     await update<OpenRun>(table, openRunKey(id), () => ({ isCutShort: signal.aborted }));
     const hooks = terms.program?.().hooks;
-    const beforeAnnouncing = async (): Promise<void> => exports?.write({ crawl: id, run }, signal);
+    const beforeAnnouncing: LoopOptions['beforeAnnouncing'] = async () => exports?.write({ crawl: id, run }, signal);
     const status = await runLoop(backend, id, { hooks, signal, beforeAnnouncing }).catch((error: unknown) => {
       // A shutdown has cut the exports short. The next process completes them, and then announces the end.
       if (error === signal.reason) throw error;
@@ -73,12 +72,10 @@ export async function openLocalBackend({ table, blobs }: Store, terms: LocalTerm
   }
 
   /** Announces the end of a run that an earlier process left unannounced. */
-  async function announce({ id, run }: CrawlRow, signal: AbortSignal): Promise<void> {
-    await exports?.write({ crawl: id, run }, signal);
-    const status = await readStatus(table, id);
-    const webhookError = await postWebhook((await readCrawl(table, id)).value, endEventOf(status));
-    terms.onEnd?.({ ...status, webhookError });
-    await terms.program?.().hooks.onEnd?.(status);
+  async function announceLate({ id, run }: CrawlRow, signal: AbortSignal): Promise<void> {
+    const told = { exports: await exports?.write({ crawl: id, run }, signal), hooks: terms.program?.().hooks };
+    const status = await announce((await readCrawl(table, id)).value, await readStatus(table, id), told);
+    terms.onEnd?.(status);
     if (!launchedRuns.has(id)) await table.delete([openRunKey(id)]);
   }
 
@@ -114,7 +111,7 @@ export async function openLocalBackend({ table, blobs }: Store, terms: LocalTerm
         if (open.value.isCutShort && crawl.ended?.state === 'stopped') {
           await resume(backend, crawl).catch((error: unknown) => logFault(backend, `Resuming ${id} failed`, error));
         }
-        if (!launchedRuns.has(id)) inBackground(`Announcing ${id}`, (signal) => announce(crawl, signal));
+        if (!launchedRuns.has(id)) inBackground(`Announcing ${id}`, (signal) => announceLate(crawl, signal));
       }
     },
     async close() {

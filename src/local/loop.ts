@@ -1,3 +1,4 @@
+import type { ExportStatus } from '../api/exports.js';
 import { Alarm } from '../engine/alarm.js';
 import { Memory } from '../engine/context.js';
 import { createWeb, type OpenWeb } from '../engine/create-web.js';
@@ -11,11 +12,11 @@ import { takeTurn, type Worker } from '../engine/worker/turn.js';
 import type { Hooks } from '../model/definition.js';
 import { messageOf } from '../model/errors.js';
 import type { CrawlStatus } from '../model/status.js';
-import { endEventOf } from '../results/end-event.js';
 import { readCrawl } from '../storage/crawls.js';
 import type { Segment } from '../storage/lines.js';
 import { type Ports, type Store, systemClock, type TurnMessage } from '../storage/ports.js';
 import type { CrawlRow } from '../storage/rows.js';
+import { announce } from './announce.js';
 
 /** One process needs only one lane: its turn takes all the hosts, and `concurrency` is its limit. */
 export const LOCAL_LANES = 1;
@@ -47,8 +48,8 @@ export interface LoopOptions {
   segmentLines?: number;
   /** Holds the earlier crawl, if the store itself does not. */
   earlierStore?: Store;
-  /** Is called once the run has ended, before anyone is told of that. */
-  beforeAnnouncing?(): Promise<void>;
+  /** Is called once the run has ended, before anyone is told of that. It returns the exports that it has written. */
+  beforeAnnouncing?(): Promise<ExportStatus[] | undefined>;
 }
 
 /**
@@ -59,12 +60,6 @@ export async function runLoop(store: Store, id: string, options: LoopOptions = {
   const { table, blobs } = store;
   const { hooks = {} } = options;
   const crawl = (await readCrawl(table, id)).value;
-  async function announce(status: CrawlStatus): Promise<CrawlStatus> {
-    const webhookError =
-      crawl.settings.webhook && (await (await import('../results/webhook.js')).postWebhook(crawl, endEventOf(status)));
-    await hooks.onEnd?.(status);
-    return webhookError ? { ...status, webhookError } : status;
-  }
 
   let web: OpenWeb | undefined;
   let status: CrawlStatus;
@@ -76,14 +71,13 @@ export async function runLoop(store: Store, id: string, options: LoopOptions = {
     const ending = { state: 'failed', reason: 'error', message: messageOf(error) } as const;
     // The store itself may be the fault. The crawl then counts as killed, and the first error is the one to tell.
     await endCrawl({ table, blobs, clock: systemClock }, id, crawl.run, ending)
-      .then(async () => announce(await readStatus(table, id)))
+      .then(async () => announce(crawl, await readStatus(table, id), { hooks }))
       .catch(() => {});
     throw error;
   } finally {
     await web?.close();
   }
-  await options.beforeAnnouncing?.();
-  return announce(status);
+  return announce(crawl, status, { hooks, exports: await options.beforeAnnouncing?.() });
 }
 
 async function loop(

@@ -85,7 +85,7 @@ async function runInFolder(folder: Folder, program: Program, given: LocalRun): P
   const { resume, overwrite, refresh } = given;
   await finishRefresh(folder);
   const { current, next, latest } = crawlsIn(folder.table);
-  const run = { ...given, beforeAnnouncing: () => finishRefresh(folder) };
+  const run = { ...given, beforeAnnouncing: async () => void (await finishRefresh(folder)) };
   const stored = (await findCrawl(folder.table, latest))?.value;
   if (stored && refresh && stored.ended?.state === 'finished') return start(folder, next, program, run, current);
   if (stored && (resume || refresh)) return goOn(folder, stored, program, run);

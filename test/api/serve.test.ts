@@ -57,9 +57,12 @@ test("serve writes a crawl's exports before it announces the end, and deletes th
   const first = await openLocalBackend(folder, terms);
   const call = async (backend: Backend, method: string, path: string, body?: object) =>
     (await createApi(backend).request(path, { method, body: JSON.stringify(body) })).json();
-  const { id } = await call(first, 'POST', '/crawls', { seeds: [site.url], exports: [{ format: 'markdown' }] });
+  const receiver = await serve({ '/': '' });
+  const request = { seeds: [site.url], exports: [{ format: 'markdown' }], webhook: receiver.url };
+  const { id } = await call(first, 'POST', '/crawls', request);
   await vi.waitUntil(() => atEnd.length, 30_000);
   expect(atEnd).toEqual([[expect.stringMatching(/index\.md$/), expect.stringMatching(/pear\.md$/)]]);
+  expect(JSON.parse(String(receiver.hits[0]?.body)).exports).toMatchObject([{ name: 'markdown', state: 'written' }]);
 
   // One that a shutdown cuts short is completed by the next process.
   await first.close();

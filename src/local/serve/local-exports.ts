@@ -2,6 +2,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { EXPORTS_FOLDER, type ExportFiles, type ExportJob, ExportWriter } from '../../api/export-writer.js';
+import type { ExportStatus } from '../../api/exports.js';
 import { messageOf } from '../../model/errors.js';
 import { writeTo } from '../../results/destination.js';
 import { type Store, systemClock } from '../../storage/ports.js';
@@ -33,8 +34,8 @@ export class LocalExports {
   }
 
   /** A fault goes into the export's status. It rejects only with the signal's reason, if that cuts it short. */
-  write(job: ExportJob, signal: AbortSignal): Promise<void> {
-    return this.#inTurn(job.crawl, async () => {
+  async write(job: ExportJob, signal: AbortSignal): Promise<ExportStatus[]> {
+    await this.#inTurn(job.crawl, async () => {
       try {
         if (await this.#writer.write(job, () => signal.aborted)) return;
       } catch (error) {
@@ -42,6 +43,7 @@ export class LocalExports {
       }
       signal.throwIfAborted();
     });
+    return this.#writer.statuses(job);
   }
 
   async delete(crawl: string): Promise<void> {
