@@ -39,9 +39,8 @@ export function withBundle<T>(
       outdir: folder,
       outExtension: { '.js': '.mjs' },
       splitting: true,
-      // Names stay, for stack traces and for user code that reads them.
+      // Names stay, for stack traces and for user code that reads them. So does syntax, which takes seconds to minify.
       minifyWhitespace: true,
-      minifySyntax: true,
       alias: { ripplecrawl: ownFile('src/authoring.js') },
       external: BROWSER_PACKAGES,
       define: { __dirname: 'import.meta.dirname', __filename: 'import.meta.filename' },
