@@ -23,8 +23,12 @@ export default defineConfig({
           name: 'unit',
           include: ['test/**/*.test.ts'],
           exclude: SLOW_SUITES.map((name) => `test/${name}/**`),
-          env,
-          testTimeout: 60_000,
+          // CDK's own check of a template takes seconds to load. The construct's test turns it back on.
+          env: { ...env, CDK_VALIDATION: 'false' },
+          // Files share the modules that a worker has loaded, so a test has to undo what it changes.
+          isolate: false,
+          maxConcurrency: 2,
+          testTimeout: 120_000,
           hookTimeout: 60_000,
         },
       },

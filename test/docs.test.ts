@@ -19,8 +19,10 @@ const samplesOf = (page: string) => [...read(page).matchAll(/^```(ts|sh(?=\nripp
 const shop = await startShop();
 afterAll(shop.close);
 
-test.each(PAGES.filter((page) => samplesOf(page).length > 0))('the samples of %s run, in order', async (page) => {
-  const cwd = scratch();
+const WITH_SAMPLES = PAGES.filter((page) => samplesOf(page).length > 0);
+
+test.concurrent.for(WITH_SAMPLES)('the samples of %s run, in order', async (page, { expect, onTestFinished }) => {
+  const cwd = scratch('out', onTestFinished);
   mkdirSync(join(cwd, 'node_modules'), { recursive: true });
   writeFileSync(join(cwd, 'package.json'), '{"type": "module"}');
   symlinkSync(resolve('.'), join(cwd, 'node_modules/ripplecrawl'));

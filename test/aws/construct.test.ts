@@ -11,15 +11,14 @@ import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { Crawler, type CrawlerProps } from 'ripplecrawl/cdk';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Template as Resolved } from '../rig/template.js';
 import { scratch, scratchFile } from '../support/run.js';
 import { times } from '../support/site.js';
 
-// Each stack bundles three functions.
-vi.setConfig({ testTimeout: 180_000 });
-
 function stackWith(props: (stack: Stack) => CrawlerProps = () => ({})) {
+  vi.stubEnv('CDK_VALIDATION', 'true');
+  onTestFinished(() => void vi.unstubAllEnvs());
   const app = new App({ outdir: scratch() });
   const stack = new Stack(app, 'Test');
   return { app, stack, crawler: new Crawler(stack, 'Crawler', props(stack)) };

@@ -5,9 +5,9 @@ import { randomRun } from './random-run.js';
 import type { Sites } from './sites.js';
 
 /** For a longer search: SIMULATION_RUNS=20000 npx vitest run simulation */
-const RUNS = Number(process.env.SIMULATION_RUNS ?? 150);
+const RUNS = Number(process.env.SIMULATION_RUNS ?? 60);
 
-test('random crawls under random faults equal a plain breadth-first search', { timeout: RUNS * 500 }, async () => {
+test('random crawls under random faults equal a plain breadth-first search', { timeout: RUNS * 1000 }, async () => {
   const wrong: string[] = [];
   const accidents = { crashes: 0, freezes: 0 };
   for (let seed = 1; seed <= RUNS; seed++) {

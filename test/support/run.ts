@@ -9,10 +9,10 @@ import { type CrawlerDefinition, crawl, openCrawl, type RunOptions, type StoredP
 
 export const BIN = fileURLToPath(new URL('../../dist/bin/ripplecrawl.js', import.meta.url));
 
-/** A path in a new folder, which goes when the test ends. */
-export function scratch(name = 'out') {
+/** A path in a new folder, which goes when the test ends. A concurrent test gives the hook of its own context. */
+export function scratch(name = 'out', onFinished = onTestFinished) {
   const folder = mkdtempSync(join(tmpdir(), 'ripplecrawl-test-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  onFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
   return join(folder, name);
 }
 
