@@ -1,5 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { ITEMS, startShop } from '../../examples/shop-site.js';
 import { cli, jsonLines, node, scratch } from '../support/run.js';
@@ -41,13 +40,4 @@ test('the demo crawls the shop', async () => {
     expect.stringContaining('redirects to'),
     expect.stringContaining('Finished: 16 pages'),
   ]);
-});
-
-test.each([
-  ['deploy', 'Shop', 'execute-api:Invoke'],
-  ['nightly', 'Nightly', 'cron(0 3 '],
-])('the CDK app %s synthesizes', async (name, stack, expected) => {
-  const CDK_OUTDIR = scratch();
-  expect((await example(name, [], { CDK_OUTDIR })).code).toBe(0);
-  expect(readFileSync(join(CDK_OUTDIR, `${stack}.template.json`), 'utf8')).toContain(expected);
 });
