@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import type { Server } from 'node:http';
+import { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { CreateTableCommand, DynamoDBClient } from '@aws-sdk/client-dynamodb';
@@ -87,7 +87,8 @@ export async function startEmulators() {
   async function close() {
     for (const client of Object.values(clients)) client.destroy();
     dynamo.closeAllConnections();
-    await Promise.all([new Promise((resolve) => dynamo.close(resolve)), fauxqs.close()]);
+    // dynalite's own `close` also closes its table, and then a request that is still under way throws.
+    await Promise.all([once(Server.prototype.close.call(dynamo), 'close'), fauxqs.close()]);
   }
   return { endpoints, env, clients, createResources, close };
 }
