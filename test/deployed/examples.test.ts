@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { discard, synthesizeApp } from '../rig/cdk.js';
 
@@ -9,5 +8,6 @@ test.each([
 ])('the example app %s synthesizes', async (name, stack, expected) => {
   const template = await synthesizeApp(['--import', 'tsx', `examples/${name}.ts`]);
   onTestFinished(() => discard(template));
-  expect(readFileSync(join(template.assembly, `${stack}.template.json`), 'utf8')).toContain(expected);
+  expect(template.stackName).toBe(stack);
+  expect(readFileSync(template.file, 'utf8')).toContain(expected);
 });
